@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of other people's real data (tables/, sheets/, workbooks/), which is not part of this project."""
+    folder = Path(os.environ.get("XLMODELS_DATA", ""))
+    if not (folder / "tables").is_dir():
+        pytest.skip("set XLMODELS_DATA to the reference data folder")
+    return folder.resolve()
+
+
+@pytest.fixture
+def base():
+    """200 simulated rows: y = 50 + 10a + 5 sin(6b) + noise, and c is idle."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.random((200, 3)).round(2), columns=["a", "b", "c"])
+    return table.assign(y=50 + 10 * table.a + 5 * np.sin(6 * table.b) + random.normal(0, 0.5, 200))

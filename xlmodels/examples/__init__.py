@@ -1,0 +1,1 @@
+"""The demo, the templates and published models."""

@@ -1,0 +1,1 @@
+"""A model as worksheet formulas and parameter tables."""

@@ -1,0 +1,1 @@
+"""Learners, and their lowering to the plain forms."""

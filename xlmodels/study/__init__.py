@@ -1,0 +1,1 @@
+"""Validation, analyses and recipes. Returns plain tables."""

@@ -1,0 +1,1 @@
+"""Our sheets inside a user's workbook."""
