@@ -77,7 +77,7 @@ class Model:
         """Per row, "" inside the training domain, else the reason."""
         raw, cells = read_rows(self.columns, rows)
         outside = self._outside(raw, self._limits["low"], self._limits["high"])
-        empty = np.isnan(raw).all(axis=1)
+        empty: Any = np.isnan(raw).all(axis=1)
         reasons = ["the row is empty" if blank else "" for blank in empty]
         for row in np.flatnonzero(outside.any(axis=1) & ~empty):
             reasons[row] = "; ".join(self.columns[at].fault(cells[at][row]) for at in np.flatnonzero(outside[row]))
@@ -136,7 +136,7 @@ class Model:
         least, most = self._limits["least"], self._limits["most"]
         if ((raw >= least) & (raw <= most)).all():
             return raw, np.zeros(len(raw), bool)
-        refused = (self._outside(raw, least, most).any(axis=1) | np.isnan(raw).all(axis=1)) & strict
+        refused: Any = (self._outside(raw, least, most).any(axis=1) | np.isnan(raw).all(axis=1)) & strict
         raw[np.isinf(raw) | refused[:, None]] = np.nan
         return raw, refused
 
