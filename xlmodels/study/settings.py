@@ -1,6 +1,9 @@
 """What a user can set for one study: a row of the setup sheet, or the options of `train`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from xlmodels.errors import InputError
+from xlmodels.names import match
 
 MODELS = (
     "linear", "lasso", "ridge", "m5p", "m5p-lasso", "m5p-ridge", "svr", "mlp", "forest", "adaboost", "xgboost",
@@ -33,3 +36,23 @@ class Settings:
     gate: float = 0.90  # the validated R² at which `hybrid` stops with a linear model
     level: float = 0.95
     seed: int = 0
+
+    def checked(self) -> "Settings":
+        """These settings with the names spelt as we spell them, or an error that names the one at fault."""
+        if not 0.5 <= self.level < 1:
+            raise InputError(f"The level must be at least 0.5 and below 1, such as 0.95, not {self.level!r}.")
+        return replace(
+            self,
+            recipe=match(self.recipe, RECIPES, "recipe"),
+            models=tuple(dict.fromkeys(match(name, MODELS, "model") for name in self.models)),
+            analyses=tuple(match(name, ANALYSES, "analysis") for name in self.analyses),
+            draws=None if self.draws is None else whole(self.draws, "number of draws", 0, 10_000),
+            seed=whole(self.seed, "seed", 0, 2**31 - 1),
+        )
+
+
+def whole(value: float, what: str, least: int, most: int) -> int:
+    """A count, which a sheet hands over as 100.0."""
+    if isinstance(value, str) or not least <= value <= most or value != int(value):
+        raise InputError(f"The {what} must be a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)

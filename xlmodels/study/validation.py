@@ -1,0 +1,125 @@
+"""Cross-validation. Whatever is learned, tuning and resampling included, is learned from the training rows alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from xlmodels.learn.sample import Learner, Sample
+from xlmodels.learn.search import tune
+from xlmodels.learn.smoter import resample
+from xlmodels.model.arrays import Floats, Ints
+from xlmodels.model.predictor import Fitted
+from xlmodels.study.metrics import rmse
+from xlmodels.study.splits import TEST, folds_of
+from xlmodels.study.workers import Progress, run_all
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that turns training rows into a model. While `draws` is above zero, the settings are still to be found."""
+
+    learner: Learner
+    seed: int
+    draws: int = 0
+    smoter: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def tuned(self, sample: Sample) -> "Plan":
+        if not self.draws:
+            return self
+        balance = partial(resample, seed=self.seed) if self.smoter else None
+        settings = tune(self.learner, sample, folds_of(sample, self.seed), self.draws, self.seed, balance)
+        return replace(self, draws=0, settings=settings)
+
+    def fit(self, sample: Sample) -> "Fit":
+        plan = self.tuned(sample)
+        training = resample(sample, self.seed) if self.smoter else sample
+        return Fit(plan, self.learner.fit(training, self.seed, **plan.settings), len(training) - len(sample))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, the tuned plan that made it, and the number of synthetic rows that it saw."""
+
+    plan: Plan
+    fitted: Fitted
+    added: int
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A plan's model for each fold, and each row's prediction by the model that did not see it."""
+
+    plan: Plan
+    folds: Ints
+    fits: dict[int, Fit]
+    held_out: Floats
+
+    @property
+    def name(self) -> str:
+        return self.plan.learner.name
+
+    def predict(self, raw: Floats) -> Floats:
+        """Held-out predictions for an altered copy of the rows."""
+        result = np.empty(len(raw))
+        for fold, fit in self.fits.items():
+            result[self.folds == fold] = fit.fitted(raw[self.folds == fold])
+        return result
+
+
+def training_rows(folds: Ints, fold: int) -> Ints:
+    return np.flatnonzero((folds != fold) & (folds != TEST))
+
+
+def fit_fold(plan: Plan, sample: Sample, folds: Ints, fold: int) -> tuple[Fit, Floats]:
+    """The model made without `fold`, and its predictions for it."""
+    fit = plan.fit(sample.take(training_rows(folds, fold)))
+    return fit, fit.fitted(sample.raw[folds == fold])
+
+
+def validate(plans: Sequence[Plan], sample: Sample, folds: Ints, progress: Progress | None = None) -> list[Trial]:
+    numbers: list[int] = np.unique(folds).tolist()
+    tasks = [partial(fit_fold, plan, sample, folds, fold) for plan in plans for fold in numbers]
+    done = iter(run_all(tasks, "Validating " + ", ".join(plan.learner.name for plan in plans), progress))
+    trials = []
+    for plan in plans:
+        fits, held_out = {}, np.empty(len(sample))
+        for fold in numbers:
+            fits[fold], held_out[folds == fold] = next(done)
+        trials.append(Trial(plan, folds, fits, held_out))
+    return trials
+
+
+def refit(trial: Trial, sample: Sample, fixed: int | None = None, value: float = 0.0, **changes: Any) -> Floats:
+    """Held-out predictions with each fold's tuned plan, changed by `changes`, and the input `fixed` set to `value`."""
+    if fixed is not None:
+        sample = replace(sample, raw=with_value(sample.raw, fixed, value))
+    result = np.empty(len(sample))
+    for fold, fit in trial.fits.items():
+        result[trial.folds == fold] = fit_fold(replace(fit.plan, **changes), sample, trial.folds, fold)[1]
+    return result
+
+
+def with_value(raw: Floats, place: int, value: float | Floats) -> Floats:
+    changed = raw.copy()
+    changed[:, place] = value
+    return changed
+
+
+def best(trials: Sequence[Trial], y: Floats, rows: Ints) -> Trial:
+    return min(trials, key=lambda trial: rmse(y[rows], trial.held_out[rows]))
+
+
+def chosen_blind(trials: Sequence[Trial], y: Floats) -> Floats:
+    """Each fold's predictions by the trial that did best on the other folds.
+
+    The winner's own score is flattered by having been picked for it. This one scores the picking too.
+    """
+    folds = trials[0].folds
+    result = np.empty(len(y))
+    for fold in trials[0].fits:
+        result[folds == fold] = best(trials, y, training_rows(folds, fold)).held_out[folds == fold]
+    return result

@@ -1,0 +1,36 @@
+"""Runs independent tasks on the joblib backend in force: threads, processes or a cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import scipy.linalg  # noqa: F401  # loaded now, so that its BLAS is held to one thread too
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+Progress = Callable[[int, int, str], None]
+T = TypeVar("T")
+
+
+@contextmanager
+def workers(jobs: int, processes: bool) -> Iterator[None]:
+    """Threads start at once and the fits release the GIL; only a search is long enough to repay new processes."""
+    with threadpool_limits(1), parallel_config(n_jobs=jobs, prefer="processes" if processes else "threads"):
+        yield
+
+
+def run_all(tasks: Sequence[Callable[[], T]], text: str, progress: Progress | None) -> list[T]:
+    """The tasks' results, in order."""
+    report = progress or (lambda done, total, text: None)
+    report(0, len(tasks), text)
+    results = []
+    for result in Parallel(return_as="generator", batch_size=1, max_nbytes=None)(map(delayed(_alone), tasks)):
+        results.append(result)
+        report(len(results), len(tasks), text)
+    return results
+
+
+def _alone(task: Callable[[], T]) -> T:
+    """On one thread sums are always taken in one order, so one seed gives one result on any number of workers."""
+    with threadpool_limits(1), parallel_config(backend="sequential", n_jobs=1):
+        return task()
