@@ -1,4 +1,4 @@
-"""Writing a file so that a crash or a full disk loses nothing."""
+"""Reading and writing whole files, so that a crash or a full disk loses nothing."""
 
 import os
 import shutil
@@ -6,6 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from xlmodels.errors import InputError
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def replace_file(path: Path, content: bytes, verify: Callable[[Path], object] | None = None) -> None:

@@ -1,6 +1,7 @@
 """What a user can set for one study: a row of the setup sheet, or the options of `train`."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from xlmodels.errors import InputError
 from xlmodels.names import match
@@ -36,6 +37,15 @@ class Settings:
     gate: float = 0.90  # the validated R² at which `hybrid` stops with a linear model
     level: float = 0.95
     seed: int = 0
+
+    @classmethod
+    def of(cls, **given: Any) -> "Settings":
+        """Settings from loosely typed values: None keeps the default, and one name may stand for a list."""
+        values = {field: value for field, value in given.items() if value is not None}
+        for field, value in values.items():
+            if getattr(cls, field, None) == ():
+                values[field] = (value,) if isinstance(value, str) else tuple(value)
+        return cls(**values)
 
     def checked(self) -> "Settings":
         """These settings with the names spelt as we spell them, or an error that names the one at fault."""
