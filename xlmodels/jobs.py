@@ -98,11 +98,18 @@ def train(
     figures: Path | None = None,
 ) -> list[Trained]:
     """Run one study and record it in the setup sheet, or with None run all that are listed there."""
-    from xlmodels.workbook import update
     from xlmodels.workbook.setup import read_studies
 
     host.check()
     studies = [settings] if settings else read_studies(host.path)
+    return train_each(host, studies, bool(settings), jobs, progress, figures)
+
+
+def train_each(
+    host: Host, studies: Sequence[Settings], record: bool, jobs: int, progress: Progress | None, figures: Path | None
+) -> list[Trained]:
+    from xlmodels.workbook import update
+
     if not studies:
         raise InputError("No study is listed in the setup sheet. Name a target column to set one up.")
     # Every study is read before any is trained, so that a slip in the last does not surface after minutes.
@@ -111,7 +118,16 @@ def train(
         raise InputError("No listed study has any test result yet. Fill in the data sheet first.")
     for study, _ in prepared:
         update.check(host, study.name)
-    return [_run(host, study, source, bool(settings), jobs, progress, figures) for study, source in prepared]
+    return [_run(host, study, source, record, jobs, progress, figures) for study, source in prepared]
+
+
+def inspect(path: Path, sheet: str | None = None, target: str | None = None) -> dict[str, pd.DataFrame]:
+    """The data audit by title. With a `target`, it shows the choice of inputs and rows too."""
+    from xlmodels.data import audit
+    from xlmodels.data.table import read
+
+    table = read(path, sheet, wanted=(target,) if target else ())
+    return _select(table, Settings(target=target)).audit if target else audit.inspect(table)
 
 
 def score(model: Model, rows: Any, level: float = 0.95) -> dict[str, Any]:
