@@ -1,5 +1,6 @@
 """The encoding that the learners share, and the scaling that they fold back into their forms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,21 +18,45 @@ def plain(sample: Sample, reference: bool = False) -> Encoding:
     Only features that vary in the sample are kept. The commonest level gets no dummy if there are just two, or with
     `reference`, which equations want.
     """
+
+    def dummies(place: int, codes: Ints, y: Floats) -> list[Indicator]:
+        levels, counts = np.unique(codes, return_counts=True)
+        kept = levels[np.argsort(-counts, kind="stable")][int(reference or len(levels) == 2) : MOST_DUMMIES]
+        return [Indicator(place, (level,)) for level in sorted(kept.tolist())]
+
+    return _encoding(sample, dummies)
+
+
+def ranked(sample: Sample) -> Encoding:
+    """Like `plain`, but levels are ranked by their mean result, and each indicator means "this rank or above".
+
+    A level without rows ranks as average, and a blank counts as the commonest level.
+    """
+
+    def steps(place: int, codes: Ints, y: Floats) -> list[Indicator]:
+        counts = np.bincount(codes, minlength=len(sample.columns[place].levels))
+        means = np.bincount(codes, y - y.mean(), len(counts)) / np.maximum(counts, 1)
+        order = means.argsort(kind="stable")
+        cuts = np.flatnonzero(counts[order])[1:]
+        sets = [sorted(order[cut:].tolist()) for cut in cuts[:: len(cuts) // MOST_DUMMIES + 1]]
+        return [Indicator(place, tuple(levels), float(counts.argmax() in levels)) for levels in sets]
+
+    return _encoding(sample, steps)
+
+
+def _encoding(sample: Sample, indicators: Callable[[int, Ints, Floats], list[Indicator]]) -> Encoding:
     features: list[Feature] = []
     for place, (column, values) in enumerate(zip(sample.columns, sample.raw.T, strict=True)):
-        seen = values[~np.isnan(values)]
+        filled = ~np.isnan(values)
+        seen = values[filled]
         if len(seen) and seen.min() < seen.max():
-            features += _dummies(place, seen, reference) if column.levels else [Number(place, float(np.median(seen)))]
+            if column.levels:
+                features += indicators(place, seen.astype(np.int64), sample.y[filled])
+            else:
+                features.append(Number(place, float(np.median(seen))))
         if 0 < len(seen) < len(values):
             features.append(Blank(place))
     return Encoding(tuple(features) or (Blank(0),))  # a form needs one column, even a constant
-
-
-def _dummies(place: int, codes: Floats, reference: bool) -> list[Indicator]:
-    levels, counts = np.unique(codes, return_counts=True)
-    ranked = levels[np.argsort(-counts, kind="stable")]
-    kept = ranked[int(reference or len(levels) == 2) : MOST_DUMMIES]
-    return [Indicator(place, (int(level),)) for level in sorted(kept)]
 
 
 def signs(sample: Sample, encoding: Encoding) -> Ints:
@@ -53,3 +78,8 @@ class Scale:
 
     def __call__(self, values: Floats) -> Floats:
         return (values - self.mean) / self.sd
+
+
+def at_most(most: int, rows: int, seed: int) -> Ints:
+    """The places of all rows, or of a random `most` of them, in order."""
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:most])

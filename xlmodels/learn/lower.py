@@ -1,4 +1,4 @@
-"""Each library's trees as boxes."""
+"""Each library's fitted model as a plain form."""
 
 import json
 import re
@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from xlmodels.learn.encode import Scale
 from xlmodels.model.arrays import Floats, Ints, require
+from xlmodels.model.kernel import Kernel
+from xlmodels.model.network import Network
 from xlmodels.model.rules import Rules
 
 LIGHTGBM_ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as 0
@@ -102,6 +105,31 @@ def adaboost_rules(boosted: Any, width: int) -> Rules:
     nodes, values = _scikit_nodes(boosted.estimators_)
     lower, upper, leaves, trees = nodes.boxes(width)
     return Rules(lower, upper, values[leaves], trees, votes=boosted.estimator_weights_[: len(nodes.sizes)])
+
+
+def svr_kernel(machine: Any, inputs: Scale, target: Scale) -> Kernel:
+    """A scikit-learn `SVR` with the RBF kernel and a numeric gamma, trained on standardised data."""
+    centres, weights = machine.support_vectors_, machine.dual_coef_[0]
+    if not len(weights):  # every row lies within the tube
+        centres, weights = np.zeros((1, len(inputs.sd))), np.zeros(1)
+    return Kernel(
+        "gauss",
+        centres=centres * inputs.sd + inputs.mean,
+        scales=np.sqrt(machine.gamma) / inputs.sd,
+        weights=weights * target.sd,
+        trend=np.zeros(len(inputs.sd)),
+        intercept=float(machine.intercept_[0] * target.sd + target.mean),
+    )
+
+
+def mlp_network(network: Any, inputs: Scale, target: Scale) -> Network:
+    """A scikit-learn `MLPRegressor` with ReLU units, trained on standardised data."""
+    weights, biases = ([layer.astype(float) for layer in part] for part in (network.coefs_, network.intercepts_))
+    weights[0] /= inputs.sd[:, None]
+    biases[0] -= inputs.mean @ weights[0]
+    weights[-1] *= target.sd
+    biases[-1] = biases[-1] * target.sd + target.mean
+    return Network(tuple(weights), tuple(biases))
 
 
 def _scikit_nodes(estimators: Sequence[Any]) -> tuple[Nodes, Floats]:

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from xlmodels.learn import lower
-from xlmodels.learn.encode import Scale, plain, signs
+from xlmodels.learn.encode import Scale, at_most, plain, signs
 from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.predictor import Predictor
 from xlmodels.model.rules import Rules
 
 MOST_LEAVES = 20_000
+MOST_ROWS = 20_000  # for one tree of a forest, or for AdaBoost
 
 
 def _in_any_units(grow: Callable[..., Rules]) -> Callable[..., Predictor]:
@@ -57,3 +58,78 @@ def lightgbm(
     }
     booster = train(parameters | settings, Dataset(x, y), n_estimators, keep_training_booster=True)
     return lower.lightgbm_rules(booster, x.shape[1])
+
+
+@_in_any_units
+def xgboost(
+    x: Floats,
+    y: Floats,
+    signs: Ints,
+    seed: int,
+    n_estimators: int = 300,
+    max_depth: int = 4,
+    gamma: float = 0.0,
+    **settings: Any,
+) -> Rules:
+    """`gamma` is in thousandths of the target's variance, so that it means the same in any unit."""
+    from xgboost import DMatrix, train
+
+    parameters = {
+        "learning_rate": 0.07,
+        "subsample": 0.8,
+        "max_depth": max_depth,
+        "max_leaves": MOST_LEAVES // n_estimators,
+        "gamma": gamma / 1000,
+        "seed": seed,
+        "nthread": 1,
+    }
+    if signs.any():
+        parameters["monotone_constraints"] = tuple(signs.tolist())
+    return lower.xgboost_rules(train(parameters | settings, DMatrix(x, y, nthread=1), n_estimators), x.shape[1])
+
+
+@_in_any_units
+def forest(
+    x: Floats,
+    y: Floats,
+    signs: Ints,
+    seed: int,
+    max_trees: int = 100,
+    max_features: float = 0.5,
+    max_depth: int = 50,
+    min_samples_leaf: int = 1,
+    **settings: Any,
+) -> Rules:
+    """A forest gains more from deep trees than from many, so it is the trees beyond 100 that give way to the cap."""
+    from sklearn.ensemble import RandomForestRegressor
+
+    rows = min(len(y), MOST_ROWS)
+    leaves = max(2, min(MOST_LEAVES // 100, 2**max_depth, rows // min_samples_leaf))
+    grown = RandomForestRegressor(
+        min(max_trees, MOST_LEAVES // leaves),
+        max_features=min(max_features, x.shape[1]),
+        max_depth=max_depth,
+        min_samples_leaf=min_samples_leaf,
+        max_leaf_nodes=leaves,
+        max_samples=rows,
+        monotonic_cst=signs if signs.any() else None,
+        random_state=seed,
+        **settings,
+    )
+    return lower.forest_rules(grown.fit(x, y), x.shape[1])
+
+
+@_in_any_units
+def adaboost(
+    x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 100, max_depth: int = 6, **settings: Any
+) -> Rules:
+    """AdaBoost.R2. The weighted median of monotone trees is monotone."""
+    from sklearn.ensemble import AdaBoostRegressor
+    from sklearn.tree import DecisionTreeRegressor
+
+    tree = DecisionTreeRegressor(
+        max_depth=min(max_depth, int(np.log2(MOST_LEAVES / n_estimators))), monotonic_cst=signs if signs.any() else None
+    )
+    rows = at_most(MOST_ROWS, len(y), seed)
+    grown = AdaBoostRegressor(tree, n_estimators=n_estimators, random_state=seed, **settings).fit(x[rows], y[rows])
+    return lower.adaboost_rules(grown, x.shape[1])
