@@ -1,0 +1,152 @@
+"""Prints a figure's panels as native Excel charts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from openpyxl.chart import BarChart, Reference, ScatterChart
+from openpyxl.chart import Series as ChartSeries
+from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
+from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.layout import Layout, ManualLayout
+from openpyxl.chart.legend import LegendEntry
+from openpyxl.chart.marker import Marker
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
+from openpyxl.drawing.text import RichTextProperties as Body
+
+from xlmodels.report import text
+from xlmodels.report.columns import Column, format_of
+from xlmodels.report.listing import Listing
+from xlmodels.report.spec import Axis, Bars, Plot, Series
+from xlmodels.report.style import BLUE, GREY, INK, LIGHT, NAVY, SKY
+
+_POINT = 12700  # EMU
+
+
+def chart(panel: Plot | Bars, data: Listing, caption: str, width: int, height: int) -> Any:
+    """The chart of `panel` at a size in pixels. Its numbers go into `data`, under `caption`."""
+    caption = f"{caption}: {panel.title}" if panel.title else caption
+    drawn = _scatter(panel, data, caption, width, height) if isinstance(panel, Plot) else _bars(panel, data, caption)
+    drawn.title = _title(panel.title, bold=True) if panel.title else None
+    drawn.varyColors = drawn.roundedCorners = drawn.visible_cells_only = False
+    drawn.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=LineProperties(noFill=True))
+    return drawn
+
+
+def _scatter(plot: Plot, data: Listing, caption: str, width: int, height: int) -> ScatterChart:
+    drawn = ScatterChart(scatterStyle="lineMarker")
+    columns = []
+    for series in plot.series:
+        columns += [_numbers(plot.x.title, series.x), _numbers(series.name or plot.y.title, series.y)]
+    cells = data.add(caption, columns)
+    for series, x, y in zip(plot.series, cells[::2], cells[1::2], strict=True):
+        drawn.series.append(_styled(ChartSeries(y, x, title=series.name or plot.y.title), series))
+    _number_axis(drawn.x_axis, plot.x, "b")
+    _number_axis(drawn.y_axis, plot.y, "l")
+    unnamed = [LegendEntry(idx=place, delete=True) for place, series in enumerate(plot.series) if not series.name]
+    if len(unnamed) == len(plot.series):
+        drawn.legend = None
+    else:
+        drawn.legend.position, drawn.legend.overlay, drawn.legend.txPr = "t", False, _lettering()
+        drawn.legend.legendEntry = unnamed
+
+    # Left to itself Excel fills the frame, and then equal axes would not be equally long.
+    left = 42 + max(text.width(text.shown(tick, plot.y.format), 9) for tick in plot.y.ticks)
+    top = 14 + 22 * (bool(plot.title) + bool(drawn.legend))
+    across, down = width - left - 22, height - top - 52
+    if plot.equal:
+        across = down = min(across, down)
+    inner = {"x": left / width, "y": top / height, "w": across / width, "h": down / height}
+    drawn.layout = Layout(ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **inner))
+    return drawn
+
+
+def _styled(drawn: Any, series: Series) -> Any:
+    drawn.smooth = False
+    if series.kind == "points":
+        drawn.marker = Marker("circle", size=5 if len(series.x) < 300 else 3, spPr=_paint(series.colour, series.colour))
+        drawn.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+    else:
+        dash = "dash" if series.kind == "dashes" else "solid"
+        points = 1.5 if series.colour == BLUE else 0.75
+        drawn.marker = Marker("none")
+        drawn.spPr = GraphicalProperties(
+            ln=LineProperties(round(points * _POINT), solidFill=series.colour, prstDash=dash)
+        )
+    return drawn
+
+
+def _bars(bars: Bars, data: Listing, caption: str) -> BarChart:
+    drawn = BarChart(barDir="bar", grouping="stacked", overlap=100, gapWidth=60)
+    names = Column("Name", list(bars.names), ["General"] * len(bars.names))
+    if bars.values.ndim == 1:
+        labels, lengths = data.add(caption, [names, _numbers(bars.x.title, bars.values)])
+        drawn.series = [_bar(lengths, bars.x.title, _paint(BLUE, BLUE))]
+    else:
+        # A box plot is an unseen bar up to the first quartile, two bars above it, and error bars for the whiskers.
+        headers = ("First quartile", "Lower whisker", "Up to the median", "Up to the third quartile", "Upper whisker")
+        parts = [bars.values[:, 1], *np.diff(bars.values).T]
+        labels, start, below, lower, upper, above = data.add(caption, [names, *map(_numbers, headers, parts)])
+        drawn.series = [
+            _bar(start, headers[0], GraphicalProperties(noFill=True), _whisker(below, "minus")),
+            _bar(lower, headers[2], _paint(SKY, NAVY)),
+            _bar(upper, headers[3], _paint(SKY, NAVY), _whisker(above, "plus")),
+        ]
+    for series in drawn.series:
+        series.cat = AxDataSource(strRef=StrRef(str(labels)))
+    _axis(drawn.x_axis, "l")
+    drawn.x_axis.scaling.orientation, drawn.x_axis.tickLblSkip, drawn.x_axis.majorTickMark = "maxMin", 1, "none"
+    _number_axis(drawn.y_axis, bars.x, "b")
+    drawn.y_axis.crosses = "max"  # the names run downwards, so this is the foot
+    drawn.legend = None
+    return drawn
+
+
+def _bar(cells: Reference, name: str, paint: GraphicalProperties, whisker: ErrorBars | None = None) -> Any:
+    series = ChartSeries(cells, title=name)
+    series.spPr, series.errBars, series.invertIfNegative = paint, whisker, False
+    return series
+
+
+def _whisker(cells: Reference, side: str) -> ErrorBars:
+    lengths = NumDataSource(NumRef(str(cells)))
+    paint = GraphicalProperties(ln=LineProperties(solidFill=NAVY))
+    return ErrorBars(errBarType=side, errValType="cust", noEndCap=False, plus=lengths, minus=lengths, spPr=paint)
+
+
+def _axis(drawn: Any, side: str) -> None:
+    drawn.delete, drawn.axPos, drawn.tickLblPos = False, side, "low"
+    drawn.majorTickMark, drawn.minorTickMark = "out", "none"
+    drawn.spPr, drawn.txPr = GraphicalProperties(ln=LineProperties(solidFill=GREY)), _lettering(Body(rot=0))
+
+
+def _number_axis(drawn: Any, axis: Axis, side: str) -> None:
+    _axis(drawn, side)
+    drawn.title, drawn.crosses, drawn.tickLblPos = _title(axis.title, upright=side == "l"), "min", "nextTo"
+    drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.step
+    drawn.numFmt = NumFmt(axis.format, sourceLinked=False)
+    drawn.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(_POINT // 2, solidFill=LIGHT))
+
+
+def _title(words: str, bold: bool = False, upright: bool = False) -> Title:
+    font = CharacterProperties(sz=1000, b=bold, solidFill=INK)
+    line = Paragraph(ParagraphProperties(defRPr=font), r=[RegularTextRun(font, words)])
+    return Title(Text(rich=RichText(Body(rot=-5400000 * upright, vert="horz"), p=[line])), overlay=False)
+
+
+def _lettering(body: Body | None = None) -> RichText:
+    font = CharacterProperties(sz=900, b=False, solidFill=INK)
+    return RichText(body, p=[Paragraph(ParagraphProperties(defRPr=font), endParaRPr=font, r=[])])
+
+
+def _paint(fill: str, edge: str) -> GraphicalProperties:
+    return GraphicalProperties(solidFill=fill, ln=LineProperties(_POINT // 2, solidFill=edge))
+
+
+def _numbers(header: str, values: Iterable[float]) -> Column:
+    numbers = [float(value) for value in values]
+    return Column(header, numbers, [format_of(number) for number in numbers])

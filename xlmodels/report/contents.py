@@ -1,0 +1,78 @@
+"""The report's sections in order, and what is said of each table."""
+
+# A key ending in "_figure" is a figure. "audit" stands for every table of the data audit.
+SECTIONS = {
+    "Validation": (
+        "leaderboard", "generalisation", "split", "intervals", "uncertainty", "row_order_figure", "comparison_figure",
+        "errors_figure", "taylor", "taylor_figure",
+    ),
+    "Range of use": ("ranges",),
+    "Equations": ("tree_figure", "equations", "simple_tree_figure", "simple_equations"),
+    "Influence of the inputs": (
+        "sensitivity", "sensitivity_figure", "importance", "shap_bars_figure", "shap_beeswarm_figure",
+        "shap_dependence_figure", "partial_dependence_figure",
+    ),
+    "Training": ("folds", "hyperparameters", "smoter"),
+    "Data": ("statistics", "correlation_figure", "outliers", "audit"),
+}  # fmt: skip
+
+_EQUATIONS = (
+    "Use the one rule whose condition holds, with inputs in the units of the data. ln is the natural logarithm, and "
+    "[k is A] is 1 where that is true and 0 elsewhere."
+)
+TABLES = {
+    "summary": ("Key figures", "Every score is from tests that the model had not seen."),
+    "leaderboard": (
+        "Models compared",
+        "Held-out scores, best first. RMSE and MAE are typical misses. A mean test/predicted below 1 means that the "
+        "model overpredicts.",
+    ),
+    "generalisation": (
+        "A known study or a new one",
+        "Tests from one study resemble each other. For a design of your own, go by the score for a new study.",
+    ),
+    "split": ("Training and test scores", "Go by the test rows. A far better training score is a sign of overfitting."),
+    "intervals": (
+        "Prediction intervals",
+        "Coverage is the share of held-out results inside the interval, and the last column the share above the "
+        "one-sided lower bound. Both should be near the level.",
+    ),
+    "uncertainty": (
+        "Error band of each model",
+        "Error is predicted minus observed. The limits are the mean error ± 1.96 standard deviations, and coverage is "
+        "the share of errors between them.",
+    ),
+    "taylor": ("Taylor statistics", "A good model has the observed SD, a correlation near 1 and a small centred RMSE."),
+    "ranges": (
+        "Inputs and their ranges",
+        "Outside the tested range a prediction comes with a warning. Outside the accepted range there is none.",
+    ),
+    "equations": ("Equations of the kept model", _EQUATIONS),
+    "simple_equations": (
+        "Equations for a hand check",
+        f"This simpler model is kept beside the main one, and has its own scores under Models compared. {_EQUATIONS}",
+    ),
+    "sensitivity": (
+        "Scores with one input fixed",
+        "Each input in turn is set to its mean or its commonest level, without and with retraining. The further R² "
+        "falls from the first row, the more the input matters.",
+    ),
+    "importance": (
+        "Importance of the inputs",
+        "SHAP values share out each prediction among the inputs. They describe the model, and prove no cause.",
+    ),
+    "folds": ("Scores fold by fold", "Large differences between folds mean that the scores depend on a few tests."),
+    "hyperparameters": (
+        "Tuned settings",
+        "What random search could choose from, and what it chose. Several values are the choices of different folds.",
+    ),
+    "smoter": (
+        "Effect of SMOTER",
+        "Synthetic rows were added to training folds only. They helped if the held-out RMSE is lower with them.",
+    ),
+    "statistics": (
+        "Statistics of the data",
+        "CoV is SD over the mean. A skewness above 1 means that a few values are far above the rest.",
+    ),
+    "outliers": ("Unusual values", "Check these against their sources. They are only flagged: all were used."),
+}

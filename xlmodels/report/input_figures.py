@@ -1,0 +1,125 @@
+"""Figures that show how the inputs relate to each other and to the prediction."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from xlmodels.model.arrays import Floats
+from xlmodels.report.spec import Axis, Bars, Figure, HeatMap, Label, Plot, Series
+from xlmodels.report.style import GREY
+from xlmodels.report.text import shorten, with_unit
+from xlmodels.study.results import Results
+
+MOST_BARS, MOST_PANELS, MOST_LEVELS = 20, 12, 10
+
+
+def correlation(results: Results) -> Iterator[Figure]:
+    table = results.tables["correlation"]
+    panel = HeatMap([str(name) for name in table.iloc[:, 0]], table.iloc[:, 1:].to_numpy(float))
+    note = "Two inputs near +1 or −1 carry the same information, so a model may credit either of them."
+    yield Figure("correlation", "Pearson correlation", note, [panel], 0.9)
+
+
+def sensitivity(results: Results) -> Iterator[Figure]:
+    table = results.tables["sensitivity"]
+    scores = table[["R² fixed", "R² retrained"]].to_numpy(float)
+    losses = scores[0] - scores[1:]
+    order = np.argsort(-losses[:, 0], kind="stable")[:MOST_BARS]
+    names = _short(table["Input"].iloc[1:].iloc[order])
+    titles = ("Input fixed", "Input fixed, and the model retrained")
+    panels = [
+        Bars(Axis.over("Loss of R²", 0, loss, most=4), names, loss, title)
+        for title, loss in zip(titles, losses[order].T, strict=True)
+    ]
+    note = "A long bar on the left only means that the model relies on an input that others could stand in for."
+    note += _leading(len(names), len(losses))
+    yield Figure("sensitivity", "Sensitivity to each input", note, panels, 0.24 + 0.044 * len(names), across=2)
+
+
+def importance(results: Results) -> Iterator[Figure]:
+    table = results.tables["importance"]
+    sizes = table["Mean |SHAP|"].to_numpy(float)[:MOST_BARS]
+    axis = Axis.over(with_unit("Mean |SHAP|", results.model.unit), 0, sizes, most=10)
+    bars = Bars(axis, _short(table["Input"][:MOST_BARS]), sizes)
+    note = "How far each input moves a prediction, on average." + _leading(len(sizes), len(table))
+    yield Figure("shap_bars", "SHAP importance", note, [bars], 0.09 + 0.022 * len(sizes))
+
+
+def shap(results: Results) -> Iterator[Figure]:
+    by_input = [part for _, part in results.tables["shap"].groupby("Input", sort=False)]
+    by_input.sort(key=lambda part: -part["SHAP"].abs().mean())
+    leading = by_input[:MOST_BARS]
+    effect = with_unit("SHAP value", results.model.unit)
+    x = Axis.over(effect, 0, results.tables["shap"]["SHAP"], most=10)
+    y = Axis("", 0.5 - len(leading), 0.5, 1)
+    series, labels = [Series(np.zeros(2), np.array([y.low, y.high]), "line", GREY)], []
+    for place, part in enumerate(leading):
+        name, values = part["Input"].iloc[0], part["SHAP"].to_numpy(float)
+        ranks = np.full(len(part), np.nan) if _is_category(results, name) else _ranks(part["Value"])
+        series.append(Series(values, _swarm(values, (x.high - x.low) / 150) - place, shades=ranks))
+        labels.append(Label(x.low, -place, shorten(name, 32), "right"))
+    note = "Each dot is a test: to the right, that input raised its prediction. Grey is a category or a blank."
+    note += _leading(len(leading), len(by_input))
+    aspect = 0.12 + 0.032 * max(len(leading), 5)
+    yield Figure("shap_beeswarm", "SHAP values", note, [Plot(x, y, series, labels=labels)], aspect, native=False)
+
+    note = "Vertical scatter at one value shows interplay with other inputs. A category shows its mean per level."
+    panels = _effects(results, by_input[:3], "SHAP", effect, "points")
+    yield Figure("shap_dependence", "SHAP dependence for the leading inputs", note, panels, 0.85, across=3)
+
+
+def dependence(results: Results) -> Iterator[Figure]:
+    by_input = [part for _, part in results.tables["dependence"].groupby("Input", sort=False)]
+    by_input.sort(key=lambda part: -np.ptp(part["Prediction"].to_numpy(float)))
+    effect = with_unit("Mean prediction", results.model.unit)
+    panels = _effects(results, by_input[:MOST_PANELS], "Prediction", effect, "line")
+    note = "The mean prediction as one input is varied and the others stay as tested."
+    yield Figure(
+        "partial_dependence", "Partial dependence", note + _leading(len(panels), len(by_input)), panels, 0.8, 3
+    )
+
+
+def _effects(results: Results, parts: Sequence[pd.DataFrame], column: str, title: str, kind: str) -> list[Plot | Bars]:
+    """A panel per input, of `column` against the input's value. The plots share a scale, so that they compare."""
+    y = Axis.over(title, *(part[column] for part in parts), most=5)
+    panels: list[Plot | Bars] = []
+    for part in parts:
+        name = part["Input"].iloc[0]
+        if _is_category(results, name):
+            means = part.groupby(part["Value"].fillna("(blank)"))[column].mean().sort_values(ascending=False)
+            heading = shorten(name, 26)
+            if len(means) > MOST_LEVELS:
+                heading += f" (ends of {len(means)} levels)"
+                means = means.drop(means.index[MOST_LEVELS // 2 : -MOST_LEVELS // 2])
+            panels.append(Bars(Axis.over(title, 0, means, most=3), _short(means.index, 16), means.to_numpy(), heading))
+        else:
+            x, values = part[["Value", column]].dropna().to_numpy(float).T
+            heading = with_unit(shorten(name, 28), shorten(results.dataset.units.get(name, ""), 10))
+            panels.append(Plot(Axis.over(heading, x, most=4), y, [Series(x, values, kind if len(x) > 1 else "points")]))
+    return panels
+
+
+def _swarm(values: Floats, width: float) -> Floats:
+    """Offsets that spread points within `width` of each other to alternate sides, in less than half a row."""
+    depth = pd.Series(values).groupby(np.round(values / width)).cumcount().to_numpy()
+    offsets = (depth + 1) // 2 * (-1.0) ** depth
+    return offsets * 0.4 / max(np.abs(offsets).max(), 6)
+
+
+def _ranks(values: pd.Series) -> Floats:
+    """From 0 for the least value to 1 for the greatest, so that one extreme value does not wash out the colours."""
+    ranks = values.astype(float).rank(method="dense")
+    return ((ranks - 1) / (ranks.max() - 1)).to_numpy()
+
+
+def _is_category(results: Results, name: str) -> bool:
+    return bool(results.model.columns[results.model.inputs.index(name)].levels)
+
+
+def _short(names: pd.Series | pd.Index, most: int = 32) -> list[str]:
+    return [shorten(name, most) for name in names]
+
+
+def _leading(shown: int, inputs: int) -> str:
+    return f" The leading {shown} of {inputs} inputs are shown." if shown < inputs else ""

@@ -1,0 +1,154 @@
+"""A sheet laid out like a document: blocks flow down a fixed grid that prints one page wide."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.utils import get_column_letter
+from openpyxl.utils.units import pixels_to_EMU
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.pagebreak import Break
+from openpyxl.worksheet.worksheet import Worksheet
+
+from xlmodels.report import text
+from xlmodels.report.columns import Column
+from xlmodels.report.style import STYLES, Pen, fit_to_page
+
+GRID = (140, 66, 66, 66, 66, 66, 66, 82, 82, 82, 82, 66)  # pixels; "test/predicted" always falls in a wide column
+EDGES = (0, *accumulate(GRID))
+WIDTH = EDGES[-1]
+ROW = 20  # pixels
+HEIGHT = int(WIDTH * 1.39)  # short of what A4 holds, so that Excel adds no break of its own
+_TALLEST = 544  # Excel's limit for one row
+_PADDING = 14
+
+
+class Entry(NamedTuple):
+    """One cell of a line, `span` grid columns wide."""
+
+    value: Any
+    style: str
+    span: int = len(GRID)
+    align: str = "left"
+    format: str = "General"
+
+
+Line = Sequence[Entry]
+
+
+class Page:
+    """Writes lines from the top down, and breaks pages between them."""
+
+    def __init__(self, sheet: Worksheet) -> None:
+        self.sheet = sheet
+        self.row = 1
+        self._used = 0
+        self._pen = Pen(sheet)
+        sheet.sheet_view.showGridLines = False
+        fit_to_page(sheet)
+        for place, pixels in enumerate(GRID, 1):
+            sheet.column_dimensions[get_column_letter(place)].width = pixels / 7
+
+    def keep(self, lines: Sequence[Line], more: int = 0) -> None:
+        """Start a new page unless `lines` and `more` pixels fit on this one."""
+        self._make_room(sum(map(_height, lines)) + more)
+
+    def write(self, lines: Sequence[Line]) -> CellRange:
+        """Write lines, and say where they went."""
+        top = self.row
+        for line in lines:
+            self._line(line)
+        return CellRange(min_col=1, min_row=top, max_col=sum(entry.span for entry in lines[0]), max_row=self.row - 1)
+
+    def skip(self, rows: int = 1) -> None:
+        for _ in range(rows):
+            self._advance(ROW)
+
+    def anchor(self, left: int, top: int, width: int, rows: int) -> TwoCellAnchor:
+        """Ties a drawing to cells at both corners, so that no font or zoom makes two of them overlap."""
+        return TwoCellAnchor("oneCell", _marker(left, top), _marker(left + width - 1, top + rows))
+
+    def _line(self, line: Line) -> None:
+        height = _height(line)
+        self._make_room(height)
+        rows, column = math.ceil(height / _TALLEST), 1
+        for entry in line:
+            room = EDGES[column - 1 + entry.span] - EDGES[column - 1]
+            look = (entry.style, _fitting(entry, room), entry.align, int(column > 1 and entry.align == "left"))
+            for place in range(column, column + entry.span):
+                self._pen.put(self.row, place, entry.value if place == column else None, *look)
+            if entry.span > 1 or rows > 1:
+                # merge_cells() searches every earlier merge, which is too slow for a tree of many leaves.
+                block = CellRange(None, column, self.row, column + entry.span - 1, self.row + rows - 1)
+                self.sheet.merged_cells.ranges.add(block)
+            column += entry.span
+        for _ in range(rows):
+            self._advance(math.ceil(height / rows))
+
+    def _make_room(self, height: int) -> None:
+        if self._used and self._used + height > HEIGHT:
+            self.sheet.row_breaks.append(Break(id=self.row - 1))
+            self._used = 0
+
+    def _advance(self, height: int) -> None:
+        self.sheet.row_dimensions[self.row].height = height * 0.75
+        self.row += 1
+        self._used += height
+
+
+def paragraph(words: str, style: str) -> Line:
+    return [Entry(words, style)]
+
+
+def table_lines(columns: Sequence[Column], spans: Sequence[int] = ()) -> list[Line]:
+    """A header line and a line per row. Text columns share the spare grid columns, unless `spans` is given."""
+    spans = spans or _spans(columns)
+    entries = []
+    for column, span in zip(columns, spans, strict=True):
+        align = "left" if column.is_text else "right"
+        cells = zip(column.values, column.formats, strict=True)
+        body = (Entry(value, "body", span, align, style) for value, style in cells)
+        entries.append([Entry(column.header, "label", span, align), *body])
+    return list(zip(*entries, strict=True))
+
+
+def _spans(columns: Sequence[Column]) -> list[int]:
+    needs = []
+    for column in columns:
+        texts = [*column.header.split(), *(value for value in column.values if isinstance(value, str))]
+        needs.append(max(text.width(words, 10) for words in [*texts, ""]) + _PADDING if column.is_text else 0)
+    spans = [1] * len(columns)
+    for _ in range(len(GRID) - len(columns)):
+        ends = list(accumulate(spans))
+        rooms = [EDGES[end] - EDGES[end - span] for end, span in zip(ends, spans, strict=True)]
+        # Squaring the room keeps one column of very long text from starving the others.
+        crowding = [need / room**2 if need > room else 0 for need, room in zip(needs, rooms, strict=True)]
+        if not any(crowding):
+            break
+        spans[crowding.index(max(crowding))] += 1
+    return spans
+
+
+def _height(line: Line) -> int:
+    height, column = ROW, 0
+    for entry in line:
+        if isinstance(entry.value, str):
+            font: Any = STYLES[entry.style]["font"]
+            room = EDGES[column + entry.span] - EDGES[column] - (_PADDING if column and entry.align == "left" else 4)
+            height = max(height, math.ceil(text.lines(entry.value, font.size, room) * font.size * 1.74) + 4)
+        column += entry.span
+    return height
+
+
+def _fitting(entry: Entry, room: int) -> str:
+    """The entry's number format, or scientific notation where that would show as ####."""
+    is_number = not isinstance(entry.value, str | None)
+    too_wide = is_number and text.width(text.shown(entry.value, entry.format), 10) > room - 2
+    return text.SCIENTIFIC if too_wide else entry.format
+
+
+def _marker(x: int, row: int) -> AnchorMarker:
+    column = sum(edge <= x for edge in EDGES) - 1
+    return AnchorMarker(col=column, colOff=pixels_to_EMU(x - EDGES[column]), row=row - 1)

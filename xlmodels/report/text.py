@@ -1,0 +1,71 @@
+"""How numbers and words are shown, and how much room they take. Excel does not size merged rows, so we must."""
+
+import math
+import unicodedata
+from functools import cache
+
+from xlmodels.names import label
+
+SHARE, RATIO, WHOLE, SCIENTIFIC = "0.0%", "0.000", "0", "0.00E+00"
+_EMS = {
+    " ": 0.23,
+    **dict.fromkeys("iljI.,:;'|", 0.26),
+    **dict.fromkeys("ftr()[]-", 0.35),
+    **dict.fromkeys("mwMW%@", 0.88),
+}
+_PIXELS_PER_POINT = 96 / 72 * 1.08  # with room for bold, and for fonts that differ between screen and printer
+
+
+def digits(scale: float) -> str:
+    """The number format that shows values of about `scale` to three digits, or four from 100."""
+    if not scale or not math.isfinite(scale):
+        return WHOLE
+    decimals = 2 - math.floor(math.log10(abs(scale))) + (100 <= abs(scale) < 1000)
+    return SCIENTIFIC if decimals > 6 else "#,##0" if decimals <= 0 else "0." + "0" * decimals
+
+
+def shown(value: float, style: str) -> str:
+    """What Excel displays for `value` in one of our number formats."""
+    decimals = len(style.partition(".")[2].rstrip("%"))
+    if style == SCIENTIFIC:
+        return f"{value:.2E}"
+    return f"{value:{',' * (',' in style)}.{decimals}{'%' if style.endswith('%') else 'f'}}"
+
+
+def with_unit(name: str, unit: str) -> str:
+    """`name (unit)`, unless the name already ends with its unit."""
+    said = name.rstrip(")] ").endswith(tuple(mark + unit for mark in "([ /_,"))
+    return f"{name} ({unit})" if unit and not said else name
+
+
+def shorten(text: object, most: int) -> str:
+    """One printable line for a chart. The middle is cut, since long headers tend to differ at either end."""
+    line = "".join(filter(str.isprintable, label(text)))
+    return line if len(line) <= most else f"{line[: most - most // 3 - 1]}…{line[-(most // 3) :]}"
+
+
+def width(text: str, size: float) -> float:
+    """The pixels that `text` takes in Calibri of `size` points."""
+    return sum(map(_ems, text)) * size * _PIXELS_PER_POINT
+
+
+def lines(text: str, size: float, room: float) -> int:
+    """The lines that `text` takes when wrapped to `room` pixels."""
+    count = 0
+    for paragraph in text.split("\n"):
+        count, used = count + 1, 0.0
+        for word in paragraph.split(" "):
+            length = width(word, size)
+            if used and used + length > room:
+                count, used = count + 1, 0.0
+            broken, used = divmod(used + length, room)
+            count += int(broken)
+            used += width(" ", size)
+    return count
+
+
+@cache
+def _ems(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    return _EMS.get(character, 0.6 if character.isupper() or not character.isascii() else 0.5)
