@@ -1,0 +1,130 @@
+"""The raw cells of a workbook or a text file. This imports no pandas, so that loading a model stays quick."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain, repeat
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
+
+from lxml.etree import XMLSyntaxError
+from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from xlmodels.data import delimited
+from xlmodels.data.package import Package, Survey
+from xlmodels.data.places import Area, area_of
+from xlmodels.data.values import UNCALCULATED
+from xlmodels.errors import InputError
+from xlmodels.names import find, match
+
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (CalamineError, BadZipFile, zlib.error, XMLSyntaxError, EOFError, LookupError, NotImplementedError)
+
+
+class Book:
+    """An open workbook in any format that calamine reads."""
+
+    def __init__(self, file: IO[bytes], package: Package | None) -> None:
+        self._package = package
+        file.seek(0)
+        self._book = CalamineWorkbook.from_filelike(file)
+        self._ods = package is not None and package.is_ods
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.sheets = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def locate(self, source: str, default: str) -> tuple[str, Area]:
+        """The sheet and the area that a sheet name, a table, a defined name or a range stands for."""
+        if find(source, self.sheets):
+            return match(source, self.sheets, "sheet"), Area()
+        named = self._package.references() if self._package else {}
+        reference = source if ":" in source else named[match(source, [*self.sheets, *named], "sheet")]
+        sheet, _, cells = reference.removeprefix("=").rpartition("!")
+        area = area_of(cells)
+        if area is None or (sheet and "!" in sheet and not sheet.startswith("'")):
+            raise InputError(
+                f"'{source}' is not one block of cells. Name a sheet, a table or a range like Data!A3:H90."
+            )
+        if sheet.startswith("'"):
+            sheet = sheet[1:-1].replace("''", "'")
+        return match(sheet or default, self.sheets, "sheet"), area
+
+    def read(self, sheet: str) -> tuple[Iterator[list[Any]], list[Area]]:
+        """The rows of a sheet from A1, with None for a blank, and its merged areas."""
+        survey = self._package.survey(sheet) if self._package else Survey()
+        cells = self._book.get_sheet_by_name(sheet, load_merged_cells=not self._ods)
+        ranges = [] if self._ods else cells.merged_cell_ranges
+        merged = [*survey.merged, *(Area(top, left, bottom + 1, right + 1) for (top, left), (bottom, right) in ranges)]
+        return _rows(cells, survey), merged
+
+
+def _rows(cells: Any, survey: Survey) -> Iterator[list[Any]]:
+    uncalculated = defaultdict(list)
+    for row, column in survey.uncalculated:
+        uncalculated[row].append(column)
+    # Calamine starts at the first row, but at the first used column.
+    left, (bottom, right) = (cells.start or (0, 0))[1], cells.end or (-1, -1)
+    margin, tail = [None] * left, [None] * (survey.columns - right - 1)
+    rows = cells.iter_rows(preserve_errors=True, empty_as_none=True) if cells.start else ()
+    blanks = repeat([None] * (right + 1 - left), max(uncalculated, default=-1) - bottom)
+    for number, row in enumerate(chain(rows, blanks)):
+        row = margin + row + tail
+        for column in uncalculated.get(number, ()):
+            row[column] = UNCALCULATED
+        yield row
+
+
+def is_workbook(path: Path) -> bool:
+    """Whether the file is a workbook, whatever its name, and not text."""
+    with reading_from(path), path.open("rb") as file:
+        start = file.read(4)
+    if not start:
+        raise InputError(f"{path.name} is empty.")
+    if start not in (_ZIP, _COMPOUND) and path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods"):
+        raise InputError(f"{path.name} is damaged, or is not a workbook. Open it in Excel and save it again.")
+    return start in (_ZIP, _COMPOUND)
+
+
+@contextmanager
+def reading_from(path: Path) -> Iterator[None]:
+    """Turn whatever is wrong with the file into a message."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {path}.") from error
+    except OSError as error:
+        cause = "it is a folder" if path.is_dir() else error.strerror or error
+        raise InputError(f"Cannot read {path}: {cause}.") from error
+    except PasswordError as error:
+        raise InputError(f"{path.name} is encrypted. Save a copy without the password.") from error
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path.name} is damaged, or is not a workbook. Open it in Excel and save it again."
+        ) from error
+
+
+@contextmanager
+def open_book(path: Path) -> Iterator[Book]:
+    with reading_from(path), path.open("rb") as file, ExitStack() as stack:
+        package = Package(stack.enter_context(ZipFile(file)), path.name) if file.read(4) == _ZIP else None
+        yield Book(file, package)
+
+
+def sheet_names(path: str | Path) -> list[str]:
+    """The worksheets of a workbook, hidden ones too. A text file has none."""
+    if not is_workbook(Path(path)):
+        return []
+    with open_book(Path(path)) as book:
+        return book.sheets
+
+
+def read_cells(path: str | Path, sheet: str | None = None) -> list[list[Any]]:
+    """The rows of a sheet from A1, with None for a blank and its text for an error; or the records of a text file."""
+    path = Path(path)
+    if not is_workbook(path):
+        return list(delimited.records(path, delimited.sniff(path)[0]))
+    with open_book(path) as book:
+        rows, _ = book.read(match(sheet or book.sheets[0], book.sheets, "sheet"))
+        return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]

@@ -1,0 +1,85 @@
+"""Delimited text: which delimiter and decimal mark it uses, and its records."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from xlmodels.data.places import check_extent
+from xlmodels.data.values import decimal_mark, reading
+from xlmodels.errors import InputError
+
+MOST_BYTES = 600_000_000
+DELIMITERS = ",;\t| "
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a text file is written. A `delimiter` of " " stands for any run of spaces."""
+
+    delimiter: str = ","
+    decimal: str = "."
+    encoding: str = "utf-8"
+
+
+def sniff(path: Path) -> tuple[Dialect, str]:
+    """The dialect of a file, and the decimal mark that its numbers prove, which may be ""."""
+    from charset_normalizer import from_path
+
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path.name} is larger than {MOST_BYTES // 10**6} MB. Split it, or delete columns.")
+    text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path.name} is neither a workbook nor readable text. Save it as .xlsx or as CSV UTF-8.")
+    encoding = "utf-8-sig" if text.bom and text.encoding == "utf_8" else text.encoding
+    with path.open(encoding=encoding, newline="") as file:
+        lines = [line for line in file.readlines(100_000) if line.strip()]
+    try:
+        delimiter = max(DELIMITERS, key=lambda delimiter: _fitness(lines[:100], delimiter))
+        cells = {cell.strip() for record in _split(lines, delimiter) for cell in record}
+    except csv.Error as error:
+        raise InputError(f"{path.name} is not a table of delimited text: {error}.") from error
+    mark = decimal_mark([number for number in map(reading, cells) if number])
+    if delimiter == "," and not any(len(record) > 1 for record in _split(lines[:1], ",")) and _one_column(lines):
+        delimiter, mark = ";", decimal_mark([number for line in lines if (number := reading(line.strip()))])
+    return Dialect(delimiter, mark or ("," if delimiter == ";" else "."), encoding), mark
+
+
+def records(path: Path, dialect: Dialect) -> Iterator[list[str]]:
+    """Each record of the file, blank ones too, so that they are numbered as Excel numbers rows."""
+    row = width = cells = 0
+    try:
+        with path.open(encoding=dialect.encoding, newline="") as file:
+            for row, record in enumerate(_split(file, dialect.delimiter, strict=True), 1):
+                width, cells = max(width, len(record)), cells + len(record)
+                if row * width > 1_000_000:
+                    check_extent(path.name, row, width, cells)
+                yield record
+    except csv.Error as error:
+        raise InputError(f"Row {row + 1} of {path.name} has a quotation mark that is not closed properly.") from error
+
+
+def _split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _fitness(lines: list[str], delimiter: str) -> float:
+    """A delimiter fits if it cuts the lines into equally many cells, and sets the numbers free."""
+    rows = list(_split(lines, delimiter))
+    width, count = (
+        Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0] if any(row[1:] for row in rows) else (1, 0)
+    )
+    cells = [cell.strip() for row in islice((row for row in rows if len(row) == width), 20) for cell in row]
+    numbers = sum(not cell or reading(cell) is not None for cell in cells) / max(len(cells), 1)
+    if not count or (delimiter == " " and (numbers < 0.25 or count < len(rows) / 3)):
+        return 0.0
+    return count / len(rows) + numbers
+
+
+def _one_column(lines: list[str]) -> bool:
+    """Whether the only commas are inside numbers."""
+    return any("," in line for line in lines) and all("," not in line or reading(line.strip()) for line in lines)

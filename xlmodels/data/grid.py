@@ -1,0 +1,160 @@
+"""A sheet's cells as two arrays, so that layout and typing work on whole columns and on each distinct text once."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, time, timedelta
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from itertools import islice, zip_longest
+from numbers import Real
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from python_calamine import CellError
+
+from xlmodels.data.places import Area
+from xlmodels.data.values import Reading, decimal_mark, is_error, is_missing, is_rough, reading
+from xlmodels.model.arrays import Floats, Ints
+from xlmodels.names import label
+
+BLOCK = 1024  # rows converted at a time
+
+
+class Kind(IntEnum):
+    BLANK = 0
+    MISSING = 1  # -, n/a
+    WORD = 2
+    NUMBER = 3  # stored as one or as text
+    ROUGH = 4  # 30-40, >50
+    ERROR = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Cells from A1. A cell is a number in `numbers`, or else a text whose place in `texts` is in `codes`.
+
+    The first text is "". `mark` is the decimal mark that the numbers of a text file proved, and `lengths` says how
+    many cells each row came with.
+    """
+
+    numbers: Floats
+    codes: Ints
+    texts: list[str]
+    lengths: Ints
+    merged: Sequence[Area] = ()
+    mark: str = ""
+    semicolons: bool = False
+
+    @cached_property
+    def readings(self) -> list[Reading | None]:
+        return [reading(text) for text in self.texts]
+
+    @cached_property
+    def decimal(self) -> str:
+        """The decimal mark that the whole sheet points to, or ""."""
+        return self.mark or decimal_mark([each for each in self.readings if each])
+
+    @cached_property
+    def text_kinds(self) -> Any:
+        return np.array([*map(_kind, self.texts, self.readings)], np.int8)
+
+    @cached_property
+    def kinds(self) -> Any:
+        """The `Kind` of every cell."""
+        kinds = self.text_kinds[self.codes]
+        kinds[~np.isnan(self.numbers)] = Kind.NUMBER
+        return kinds
+
+    def text(self, row: int, column: int) -> str:
+        number = self.numbers[row, column]
+        return self.texts[self.codes[row, column]] if math.isnan(number) else label(number)
+
+    def within(self, area: Area) -> "Grid":
+        """The grid with every cell outside `area` blank."""
+        if area == Area():
+            return self
+        inside = np.zeros(self.codes.shape, bool)
+        inside[area.top : area.bottom, area.left : area.right] = True
+        return replace(self, numbers=np.where(inside, self.numbers, np.nan), codes=self.codes * inside)
+
+
+class Coder:
+    """Turns columns of cells into the two arrays of a `Grid`.
+
+    Give the decimal mark of a text file as `parse`, and its plain numbers are read at once; "" reads whole ones only.
+    """
+
+    def __init__(self, parse: str | None = None) -> None:
+        self.parse = parse
+        self.codes = {"": 0}
+        self._code = lru_cache(100_000)(self._code_anew)
+
+    def grid(self, rows: Iterable[Sequence[Any]]) -> Grid:
+        rows, blocks, lengths = iter(rows), [], []
+        while block := list(islice(rows, BLOCK)):
+            blocks.append([self.column(cells) for cells in zip_longest(*block, fillvalue="")])
+            lengths += map(len, block)
+        shape = len(lengths), max(lengths, default=0)
+        numbers, codes = np.full(shape, np.nan, order="F"), np.zeros(shape, np.int32, order="F")
+        while blocks:
+            top = (len(blocks) - 1) * BLOCK
+            for at, column in enumerate(blocks.pop()):
+                numbers[top : top + BLOCK, at], codes[top : top + BLOCK, at] = column
+        return Grid(numbers, codes, list(self.codes), np.array(lengths))
+
+    def column(self, cells: Sequence[Any]) -> tuple[Any, Any]:
+        numbers = self._plain(cells)
+        if numbers is not None and not np.isinf(numbers).any():
+            return numbers, 0
+        numbers, codes = zip(
+            *[self._code(cell) if type(cell) is str else self._cell(cell) for cell in cells], strict=True
+        )
+        return np.array(numbers), np.array(codes, np.int32)
+
+    def _plain(self, cells: Sequence[Any]) -> Floats | None:
+        """The cells as numbers, if all are plain numbers or blanks."""
+        if self.parse is None:
+            return np.array(cells, float) if set(map(type, cells)) <= {float, int, type(None)} else None
+        text = "|".join(cells)
+        if text.encode().translate(None, f"0123456789eE+-| {self.parse}".encode()):
+            return None
+        try:
+            return np.array([cell or "nan" for cell in text.replace(",", ".").split("|")], float).reshape(len(cells))
+        except ValueError:
+            return None
+
+    def _cell(self, cell: Any) -> tuple[float, int]:
+        if cell is None:
+            return math.nan, 0
+        if isinstance(cell, float | Real | Decimal) and not isinstance(cell, bool) and not math.isinf(cell):
+            return float(cell), 0
+        return self._code(_text(cell))
+
+    def _code_anew(self, text: str) -> tuple[float, int]:
+        plain = self._plain([text]) if self.parse is not None and text[-1:].isdigit() else None
+        if plain is not None and math.isfinite(plain[0]):
+            return plain[0], 0
+        tidy = label(text.translate(_INVISIBLE).replace("_x000D_", " "))
+        return math.nan, self.codes.setdefault(tidy, len(self.codes))
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    if isinstance(cell, bool | np.bool_):
+        return str(cell).upper()
+    if isinstance(cell, date | time | timedelta):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
+
+
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\u2060\ufeff"))
+
+
+def _kind(text: str, number: Reading | None) -> Kind:
+    if number:
+        return Kind.NUMBER
+    tests = ((is_error, Kind.ERROR), (is_missing, Kind.MISSING), (is_rough, Kind.ROUGH), (bool, Kind.WORD))
+    return next((kind for test, kind in tests if test(text)), Kind.BLANK)
