@@ -91,23 +91,21 @@ class Table:
 
     def problem(self, column: Column, among: Bools | bool = True) -> str:
         """A sentence that names the unreadable cells of `column`, and says what would mend them."""
-        places = np.flatnonzero(column.unreadable & among)
-        cells = [self.quote(column, at) for at in places[:8]] + [f"and {len(places) - 8:,} more"] * (len(places) > 8)
-        text = f"'{column.name}' cannot be read in {', '.join(cells)}."
+        text = f"'{column.name}' cannot be read in {self.quote(column, np.flatnonzero(column.unreadable & among))}."
         if UNCALCULATED in column.texts:
             text += " Open the workbook in Excel and save it, so that its formulas are calculated."
         if column.ambiguous:
             text += f" Nothing shows whether the mark in {column.ambiguous} is for thousands or decimals: retype it."
         return text
 
-    def address(self, column: Column, at: int) -> str:
-        return f"{column.letter}{self.rows[at]}" if column.letter else f"row {self.rows[at]}"
-
-    def quote(self, column: Column, at: int) -> str:
-        """A cell's address with what it holds."""
-        text = column.cell(at)
-        shown = {UNCALCULATED: "a formula with no saved value", _LOST: "unreadable in the file"}.get(text, text[:30])
-        return f"{self.address(column, at)} ({shown})"
+    def quote(self, column: Column, places: Ints, most: int = 8) -> str:
+        """The addresses of some cells, each with what it holds."""
+        plainly = {UNCALCULATED: "a formula with no saved value", _LOST: "unreadable in the file"}
+        texts = [plainly.get(text, text[:30]) for text in map(column.cell, places[:most])]
+        cells = [
+            f"{column.letter or 'row '}{row} ({text})" for row, text in zip(self.rows[places], texts, strict=False)
+        ]
+        return ", ".join(cells) + (f" and {len(places) - most:,} more" if len(places) > most else "")
 
     def column(self, name: object) -> Column:
         """The column that a user means by `name`: its header, or where no header matches, its letter."""

@@ -1,0 +1,107 @@
+"""Which columns of a table are a study's inputs, and why the others are not."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from xlmodels.data import roles
+from xlmodels.data.column import Column
+from xlmodels.data.grid import Kind
+from xlmodels.data.leaks import RESTATES, Leak, find_leaks, is_named_after, related
+from xlmodels.data.table import Table
+from xlmodels.names import listed
+
+
+@dataclass
+class Choice:
+    """The `inputs`, the reason for each column that is `left_out`, and the suspected `leaks` among both."""
+
+    inputs: list[Column]
+    left_out: dict[str, str] = field(default_factory=dict)
+    leaks: dict[str, Leak] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def drop(self, reasons: dict[str, str]) -> None:
+        self.left_out |= reasons
+        self.inputs = [column for column in self.inputs if column.name not in reasons]
+
+
+def choose(table: Table, target: Column, candidates: list[Column], groups: pd.Series | None) -> Choice:
+    """The candidates that are safe to learn from. All columns hold only the rows of the study."""
+    choice = Choice(candidates)
+    added = roles.added_columns(list(table.columns.values()))
+    choice.drop({column.name: "added by a prediction" for column in added})
+    if table.header_row:
+        choice.drop({column.name: "has no header" for column in choice.inputs if not column.named})
+    while worst := _most_unreadable(choice.inputs):
+        choice.drop({worst.name: f"{worst.unreadable.sum():,} cells cannot be read"})
+        choice.warnings.append(f"'{worst.name}' is not used. {table.problem(table.columns[worst.name])}")
+    choice.drop({column.name: why for column in choice.inputs if (why := roles.unfit(column, groups))})
+    choice.leaks = _leaks(table, target, choice)
+    choice.drop({name: leak.why for name, leak in choice.leaks.items() if leak.certain})
+    _restore_cause(choice, target, candidates)
+    return _warned(choice)
+
+
+def accept(table: Table, target: Column, inputs: list[Column]) -> Choice:
+    """The inputs that the user named, with a warning for each that looks wrong."""
+    choice = Choice(inputs)
+    leaks = _leaks(table, target, choice)
+    choice.leaks = {name: leak for name, leak in leaks.items() if "stands" not in leak.why}
+    for column in inputs:
+        why = roles.unfit(column, None)
+        if why.startswith(("labels", "marks", "free", "describes", "dates")) or (
+            why == roles.RUNNING and roles.is_numbering(column)
+        ):
+            choice.warnings.append(f"The input '{column.name}' may tell nothing about a new specimen ({why}).")
+    return _warned(choice)
+
+
+def _leaks(table: Table, target: Column, choice: Choice) -> dict[str, Leak]:
+    return find_leaks(target, choice.inputs, list(table.columns))
+
+
+def _most_unreadable(columns: list[Column]) -> Column | None:
+    """The column to give up, if unreadable cells would otherwise cost more than a tenth of the rows."""
+    columns = [column for column in columns if column.unreadable.any()]
+    lost = np.any([column.unreadable for column in columns], axis=0)
+    return max(columns, key=lambda column: column.unreadable.sum()) if lost.sum() > max(3, lost.size / 10) else None
+
+
+def _restore_cause(choice: Choice, target: Column, candidates: list[Column]) -> None:
+    """In y = 2x, x restates y and may count 1, 2, 3. It is the input all the same if nothing else bears on y."""
+    chance = 3.5 / np.sqrt(min(len(target.numbers), 2000))
+    if any(not column.is_number or related(column.numbers, target.numbers) > chance for column in choice.inputs):
+        return
+    for column in candidates:
+        why = choice.left_out.get(column.name)
+        doubtful = (why == RESTATES and not is_named_after(column, target)) or (
+            why == roles.RUNNING and not roles.is_numbering(column)
+        )
+        if doubtful and (not choice.inputs or related(column.numbers, target.numbers) > 0.9):
+            del choice.left_out[column.name]
+            choice.inputs = [each for each in candidates if each is column or each in choice.inputs]
+            return
+
+
+def _warned(choice: Choice) -> Choice:
+    used = [column.name for column in choice.inputs]
+    if gone := {name: leak for name, leak in choice.leaks.items() if name not in used}:
+        choice.warnings.append(f"Left out as a likely leak: {_reasons(gone)}. Name the inputs to use one all the same.")
+    if kept := {name: leak for name, leak in choice.leaks.items() if name in used}:
+        choice.warnings.append(
+            f"Possible leak: {_reasons(kept)}. An input that is not known before the test makes the scores too good, "
+            "and should be excluded."
+        )
+    mixed = [each.name for each in choice.inputs if not each.is_number and 0.5 < (each.kinds == Kind.NUMBER).mean() < 1]
+    if mixed:
+        choice.warnings.append(f"Taken as categories, because numbers and words are mixed: {listed(mixed)}.")
+    return choice
+
+
+def _reasons(leaks: dict[str, Leak]) -> str:
+    names: dict[str, list[str]] = {}
+    for name, leak in leaks.items():
+        names.setdefault(leak.why, []).append(name)
+    return "; ".join(f"{listed(each, most=6)} ({why})" for why, each in list(names.items())[:6])
