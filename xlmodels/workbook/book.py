@@ -1,0 +1,88 @@
+"""A workbook as a package: its sheets, defined names and tables."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.parsers.expat import ExpatError
+
+from lxml import etree
+
+from xlmodels.errors import InputError
+from xlmodels.workbook.package import OFFICE, Element, Package, section
+
+SUFFIXES = (".xlsx", ".xlsm")
+MOST_BYTES = 2**31 - 1  # unzipped; a larger part needs zip extensions that Excel reads badly
+LINK = f"{{{OFFICE}}}id"
+_ORDER = [
+    "fileVersion", "fileSharing", "workbookPr", "AlternateContent", "revisionPtr", "workbookProtection", "bookViews",
+    "sheets", "functionGroups", "externalReferences", "definedNames", "calcPr",
+]  # fmt: skip
+_COMPOUND_FILE = bytes.fromhex("d0cf11e0")
+
+
+class Book(Package):
+    """Sheets and names are looked up by their lower-case spelling, since Excel ignores case in both."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        if self.size > MOST_BYTES:
+            raise InputError("The workbook unzips to more than 2 GB. Copy the data into a smaller one, or a CSV file.")
+        self.main = self.links("", "/officeDocument")[0][1]
+        self.root = self.xml(self.main)
+
+    @classmethod
+    def open(cls, path: Path) -> "Book":
+        with reading(path):
+            content = path.read_bytes()
+            if content.startswith(_COMPOUND_FILE):
+                raise InputError(
+                    f"{path.name} is encrypted, or is an .xls file under another name. In Excel, remove its password"
+                    " (File > Info > Protect Workbook) and save it as an Excel Workbook (.xlsx)."
+                )
+            return cls(content)
+
+    @property
+    def strict(self) -> bool:
+        return "purl.oclc.org" in self.root.tag
+
+    def section(self, tag: str) -> Element:
+        return section(self.root, tag, _ORDER)
+
+    @property
+    def sheets(self) -> dict[str, Element]:
+        """In tab order."""
+        return {sheet.get("name").lower(): sheet for sheet in self.root.iterfind("{*}sheets/{*}sheet")}
+
+    def part(self, sheet: str) -> str:
+        key = self.sheets[sheet.lower()].get(LINK)
+        return next((target for link, target in self.links(self.main) if link.get("Id") == key), "")
+
+    def names(self, sheet: str | None = None) -> dict[str, Element]:
+        """The workbook's defined names, or those local to `sheet`."""
+        scope = None if sheet is None else str(list(self.sheets).index(sheet.lower()))
+        names = self.root.iterfind("{*}definedNames/{*}definedName")
+        return {name.get("name").lower(): name for name in names if name.get("localSheetId") == scope}
+
+    def tables(self) -> list[tuple[str, Element]]:
+        """Each Excel table, with its sheet."""
+        return [(sheet, self.xml(part)) for sheet in self.sheets for _, part in self.links(self.part(sheet), "/table")]
+
+    def recalculate_on_load(self) -> None:
+        self.section("calcPr").set("fullCalcOnLoad", "1")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Blames the file for what goes wrong while its parts are read."""
+    try:
+        yield
+    except PermissionError as error:
+        raise InputError(f"Cannot read {path}. If it is open in Excel, close it.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, etree.XMLSyntaxError, ExpatError) as error:
+        raise InputError(
+            f"{path.name} is not an Excel workbook, or it is damaged ({error}). Open it in Excel and save it again."
+        ) from error

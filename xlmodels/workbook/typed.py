@@ -1,0 +1,163 @@
+"""A published model, typed into a sheet. This imports neither pandas nor openpyxl.
+
+The sheet has three small tables, one under another, each known by its headers (see `examples.published`).
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any, TypeVar
+
+import numpy as np
+
+from xlmodels.data.places import letters
+from xlmodels.errors import InputError
+from xlmodels.model.features import Encoding, Number
+from xlmodels.model.inputs import Input
+from xlmodels.model.intervals import Normal
+from xlmodels.model.model import Model
+from xlmodels.model.predictor import Predictor
+from xlmodels.model.rules import Rules
+from xlmodels.names import find, label, listed
+from xlmodels.workbook import coverage, notation
+
+TARGET = ("Target", "Unit", "Mean error", "95% band", "Source")
+INPUTS = ("Input", "Unit", "Minimum", "Maximum")
+RULES = ("Condition", "Equation")
+_MOST_ROWS = 2000
+T = TypeVar("T")
+Cells = Sequence[Sequence[Any]]
+
+
+def is_typed(path: Path, sheet: str) -> bool:
+    """Whether `sheet` is meant as a typed-in model, sound or not."""
+    from xlmodels.data.cells import is_workbook, open_book
+
+    if not is_workbook(path):
+        return False
+    with open_book(path) as book:
+        found = find(sheet, book.sheets)
+        cells = list(islice(book.read(found[0])[0], _MOST_ROWS)) if len(found) == 1 else []
+    return any(_header(row, RULES) for row in cells) and any(_header(row, INPUTS[:1]) for row in cells)
+
+
+def read_typed(path: Path, sheet: str) -> Model:
+    from xlmodels.data.cells import read_cells
+
+    return typed_model(read_cells(path, sheet), sheet)
+
+
+def typed_model(cells: Cells, sheet: str) -> Model:
+    """The model in a sheet's values, given from A1."""
+    targets, inputs, rules = (_table(cells, sheet, headers) for headers in (TARGET, INPUTS, RULES))
+    if len(targets) > 1:
+        raise targets[1].fault("Target", "A sheet holds one target. Leave an empty row under it.")
+    target, columns = targets[0], _inputs(inputs)
+    encoding = Encoding(tuple(Number(place, (item.low + item.high) / 2) for place, item in enumerate(columns)))
+    middle = encoding(np.full((1, len(columns)), np.nan))
+    fitted = Predictor(encoding, _rules(rules, columns))
+    provenance: dict[str, str | int | float] = {"source": target.text("Source") or f"typed in the sheet '{sheet}'"}
+    return Model(
+        target.name("Target"), target.text("Unit"), "typed", columns, fitted, middle, _band(target), None, provenance
+    )
+
+
+@dataclass(frozen=True)
+class _Row:
+    sheet: str
+    number: int
+    cells: Sequence[Any]
+    places: dict[str, int]
+
+    def cell(self, header: str) -> Any:
+        place = self.places.get(header, len(self.cells))
+        return self.cells[place] if place < len(self.cells) else None
+
+    def text(self, header: str) -> str:
+        return "" if self.cell(header) is None else label(self.cell(header))
+
+    def name(self, header: str) -> str:
+        if not self.text(header):
+            raise self.fault(header, "It is blank.")
+        return self.text(header)
+
+    def value(self, header: str) -> float:
+        cell = self.cell(header)
+        if isinstance(cell, bool) or not isinstance(cell, int | float):
+            raise self.fault(header, f"It must be a number, not '{self.name(header)}'.")
+        return float(cell)
+
+    def address(self, header: str) -> str:
+        return f"{letters(self.places[header])}{self.number}"
+
+    def fault(self, header: str, message: str) -> InputError:
+        if header not in self.places:
+            return InputError(f"Row {self.number} of the sheet '{self.sheet}' needs a column headed '{header}'.")
+        return InputError(f"Cell {self.address(header)} ({header}) of the sheet '{self.sheet}': {message}")
+
+    def parsed(self, header: str, parse: Callable[[str, Sequence[str]], T], names: Sequence[str]) -> T:
+        try:
+            return parse(self.text(header), names)
+        except InputError as error:
+            raise self.fault(header, str(error)) from error
+
+
+def _header(row: Sequence[Any], headers: Sequence[str]) -> bool:
+    return {header.lower() for header in headers} <= {cell.strip().lower() for cell in row if isinstance(cell, str)}
+
+
+def _table(cells: Cells, sheet: str, headers: Sequence[str]) -> list[_Row]:
+    """The rows under the first that has the first two of `headers`, down to an empty row."""
+    top = next((at for at, row in enumerate(cells) if _header(row, headers[:2])), len(cells))
+    texts = [label(cell).lower() for row in cells[top : top + 1] for cell in row]
+    places = {header: texts.index(header.lower()) for header in headers if header.lower() in texts}
+    rows = (_Row(sheet, number, row, places) for number, row in enumerate(cells[top + 1 :], top + 2))
+    table = list(takewhile(lambda row: any(map(row.text, headers)), rows))
+    if not table:
+        raise InputError(f"The sheet '{sheet}' needs a table headed {listed(headers)}, with a row right under it.")
+    return table
+
+
+def _inputs(rows: list[_Row]) -> tuple[Input, ...]:
+    columns: dict[str, Input] = {}
+    for row in rows:
+        name, low, high = row.name("Input"), row.value("Minimum"), row.value("Maximum")
+        if name in columns:
+            raise row.fault("Input", f"'{name}' is listed twice.")
+        if not name[0].isalpha():
+            raise row.fault("Input", "A name must start with a letter, to be told from its coefficient.")
+        if not -1e100 < low <= high < 1e100:
+            raise row.fault("Maximum", "It must not be less than the minimum.")
+        columns[name] = Input.number(name, np.array([low, high]), row.text("Unit"))
+    return tuple(columns.values())
+
+
+def _rules(rows: list[_Row], columns: Sequence[Input]) -> Rules:
+    names = [column.name for column in columns]
+    lower, upper = map(
+        np.array, zip(*(row.parsed("Condition", notation.condition, names) for row in rows), strict=True)
+    )
+    values, slopes = map(
+        np.array, zip(*(row.parsed("Equation", notation.equation, names) for row in rows), strict=True)
+    )
+    lower, upper = coverage.opened(lower, upper, columns)
+    if outside := np.flatnonzero((lower >= upper).any(axis=1)).tolist():
+        raise rows[outside[0]].fault("Condition", "No value within the inputs' ranges meets it.")
+    if overlap := coverage.overlap(lower, upper, columns):
+        first, second, where = overlap
+        raise rows[second].fault("Condition", f"It overlaps {rows[first].address('Condition')}: both hold at {where}.")
+    if gap := coverage.gap(lower, upper, columns):
+        nearest, where = gap
+        raise rows[nearest].fault("Condition", f"There is a gap beside it: no rule holds at {where}.")
+    return Rules(lower, upper, values, np.zeros(len(rows), np.int64), slopes)
+
+
+def _band(target: _Row) -> Normal | None:
+    if not target.text("Mean error") and not target.text("95% band"):
+        return None
+    if target.value("95% band") <= 0:
+        raise target.fault("95% band", "Give the band's half-width, a positive number.")
+    mean = target.value("Mean error") if target.text("Mean error") else 0.0
+    return Normal(mean, target.value("95% band") / NormalDist().inv_cdf(0.975))

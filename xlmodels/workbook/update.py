@@ -1,0 +1,66 @@
+"""Putting a study into its workbook, touching only what is ours."""
+
+from xlmodels.errors import InputError
+from xlmodels.formula.naming import defined_name
+from xlmodels.model.model import Model
+from xlmodels.report.draft import Draft
+from xlmodels.study.settings import Settings
+from xlmodels.workbook import embedded, setup
+from xlmodels.workbook.book import Book, reading
+from xlmodels.workbook.graft import copy_sheets
+from xlmodels.workbook.host import Host
+from xlmodels.workbook.naming import BESIDE, check_study_name
+from xlmodels.workbook.naming import study_name as study_name
+from xlmodels.workbook.ownership import Owner
+
+# What a study may add, for the check before training. `store` checks what it really adds.
+SHEETS = ("Report", "Rows", "Calculator")
+NAMES = ("",)
+
+
+def check(host: Host, name: str) -> None:
+    """Raise InputError if the study `name` could not be stored without harm."""
+    check_study_name(name)
+    sheets, names = [f"{name} {suffix}" for suffix in SHEETS], [defined_name(name, suffix) for suffix in NAMES]
+    _require_free(Book.open(host.path), host, name, sheets, names)
+
+
+def store(host: Host, name: str, draft: Draft, models: dict[str, Model], settings: Settings | None) -> None:
+    """Replace the study's sheets, names and models at one stroke, and list its `settings` in the setup sheet."""
+    book, owner = Book.open(host.path), Owner(name)
+    sheets, names = draft.book.sheetnames, list(draft.book.defined_names)
+    _require_free(book, host, name, sheets, names)
+    files = {key: model.to_bytes() for key, model in models.items()}
+    embedded.add_models(draft, files, embedded.read_grid(host.path), drop=[name + BESIDE])
+    package = Book(draft.to_bytes())
+    owner.claim(package, sheets, names)
+    with reading(host.path):
+        if settings and (listing := setup.listing(host.path, settings)):
+            copy_sheets(package, listing, [setup.SHEET])
+        drop = [sheet for sheet in owner.sheets(book) if sheet.lower() not in package.sheets]
+        drop_names = [old for old in owner.names(book) if old.lower() not in package.names()]
+    host.put(package.to_bytes(), drop, drop_names)
+
+
+def record(host: Host, settings: Settings) -> None:
+    """List a study in the setup sheet, without training it."""
+    check_study_name(settings.name)
+    if package := setup.listing(host.path, settings):
+        host.put(package.to_bytes())
+
+
+def _require_free(book: Book, host: Host, study: str, sheets: list[str], names: list[str]) -> None:
+    owner = Owner(study)
+    with reading(host.path):
+        taken_sheets = book.sheets.keys() - {sheet.lower() for sheet in owner.sheets(book)}
+        taken_names = book.names().keys() - {name.lower() for name in owner.names(book)}
+        taken_names |= {table.get("displayName").lower() for _, table in book.tables()}
+    for kind, wanted, taken in (("sheet", sheets, taken_sheets), ("defined name or table", names, taken_names)):
+        if clashes := [item for item in wanted if item.lower() in taken]:
+            raise InputError(
+                f"The workbook has a {kind} '{clashes[0]}' that the study '{study}' did not make, and would overwrite."
+                " Rename it, or give the study another name."
+            )
+    setup.require_ours(host.path)
+    if embedded.SHEET in book.sheets and not embedded.is_ours(embedded.read_grid(host.path)):
+        raise InputError(f"The workbook has a sheet '{embedded.SHEET}' of your own. Rename it: models are kept there.")
