@@ -6,7 +6,10 @@ from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  # loaded now, so that its BLAS is held to one thread too
 from joblib import Parallel, delayed, parallel_config
+from joblib.parallel import LokyBackend, get_active_backend
 from threadpoolctl import threadpool_limits
+
+from xlmodels.errors import InputError
 
 Progress = Callable[[int, int, str], None]
 T = TypeVar("T")
@@ -15,7 +18,12 @@ T = TypeVar("T")
 @contextmanager
 def workers(jobs: int, processes: bool) -> Iterator[None]:
     """Threads start at once and the fits release the GIL; only a search is long enough to repay new processes."""
-    with threadpool_limits(1), parallel_config(n_jobs=jobs, prefer="processes" if processes else "threads"):
+    if not jobs:
+        raise InputError("The number of jobs cannot be 0. Give the cores to use, or -1 for all.")
+    backend = get_active_backend()[0]
+    if isinstance(backend, LokyBackend) and not processes:
+        backend = "threading"
+    with threadpool_limits(1), parallel_config(backend, n_jobs=jobs):
         yield
 
 
