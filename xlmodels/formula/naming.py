@@ -2,8 +2,15 @@
 
 import re
 
-# A1 and R1C1 addresses, and the two logical values
-_TAKEN = re.compile(r"[a-z]{1,3}\d+$|(r\d*)?(c\d*)?$|true$|false$|\d", re.IGNORECASE)
+from openpyxl.utils import FORMULAE
+
+# A1 and R1C1 addresses
+_ADDRESS = re.compile(r"[a-z]{1,3}\d+|(r\d*)?(c\d*)?", re.IGNORECASE)
+# Excel would call its own function, not ours. openpyxl lists only the older ones.
+_FUNCTIONS = FORMULAE | {
+    "AGGREGATE", "BASE", "DAYS", "DECIMAL", "DROP", "EXPAND", "FIELD", "FILTER", "GAMMA", "GAUSS", "IMAGE", "LAMBDA",
+    "LET", "MAP", "PHI", "REDUCE", "SCAN", "SEC", "SEQUENCE", "SHEET", "SHEETS", "SORT", "SWITCH", "TAKE", "UNIQUE",
+}  # fmt: skip
 
 
 def defined_name(name: str, suffix: str = "") -> str:
@@ -11,4 +18,4 @@ def defined_name(name: str, suffix: str = "") -> str:
     text = "".join(c if c.isalpha() or c in "0123456789" else "_" for c in "_".join(filter(None, [name, suffix])))
     if text[:1].isdigit():
         return f"_{text}"
-    return f"{text}_" if _TAKEN.match(text) else text
+    return f"{text}_" if _ADDRESS.fullmatch(text) or text.upper() in _FUNCTIONS else text

@@ -172,7 +172,7 @@ class Text:
         return f"{base}^{exponent}"
 
     def number(self, value: float) -> str:
-        return f"{value + 0.0:.{self.digits}g}".replace("-", self.minus, value < 0)
+        return f"{value + 0.0:.{self.digits}g}".replace("-", self.minus, int(value < 0))
 
     def total(self, terms: Sequence[tuple[float, str]]) -> str:
         """A sum of coefficients, each times its text, if any."""
@@ -276,4 +276,4 @@ class _Latex(Text):
 
 
 def _exact(value: float) -> str:
-    return repr(float(value)).removesuffix(".0").replace("-", "−", value < 0)
+    return repr(float(value)).removesuffix(".0").replace("-", "−", int(value < 0))

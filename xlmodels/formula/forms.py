@@ -1,0 +1,142 @@
+"""The four forms as formulas."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlmodels.formula.boxes import Boxes
+from xlmodels.formula.features import Features, times
+from xlmodels.formula.program import Term
+from xlmodels.formula.syntax import number
+from xlmodels.formula.tables import Tables
+from xlmodels.model.equations import terms_of
+from xlmodels.model.features import Encoding, Feature
+from xlmodels.model.kernel import Kernel
+from xlmodels.model.network import Network
+from xlmodels.model.predictor import Blend, Fitted, Link
+from xlmodels.model.rules import Rules
+
+_BUMPS = {
+    "gauss": "EXP(-{squared})",
+    "matern32": "1+SQRT({squared}),EXP(-SQRT({squared}))",
+    "matern52": "1+SQRT({squared})+{squared}/3,EXP(-SQRT({squared}))",
+}
+
+
+def fitted_term(features: Features, fitted: Fitted, title: str, coefficients: Tables | None = None) -> Term:
+    """A reference to the result of `fitted`. A single tree's equations go in `coefficients`, if given."""
+    program = features.program
+    if isinstance(fitted, Blend):
+        parts = [
+            times(weight, fitted_term(features, part, f"{title}, part {place}"))
+            for place, (part, weight) in enumerate(zip(fitted.parts, fitted.weights, strict=True), 1)
+        ]
+    elif isinstance(fitted.form, Kernel):
+        parts = _kernel(features, fitted.encoding, fitted.form)
+    elif isinstance(fitted.form, Network):
+        parts = [_network(features, fitted.encoding, fitted.form)]
+    elif not fitted.form.trees[-1]:
+        parts = _tree(features, fitted.encoding, fitted.form, coefficients or program.tables)
+    elif fitted.form.votes is None:
+        parts = _sum(features, fitted.encoding, fitted.form)
+    else:
+        parts = [_median(features, fitted.encoding, fitted.form, fitted.form.votes)]
+    return program.step(title, inverse(fitted.link, program.joined(title, parts)))
+
+
+def forward(link: Link, y: Term) -> Term:
+    text = y.text
+    if link.power != 1:
+        text = f"LN(MAX({text},1E-300))" if link.power == 0 else f"MAX({text},0)^{number(link.power)}"
+    return Term(text, link.forward(y.values))
+
+
+def inverse(link: Link, z: Term) -> Term:
+    text = z.text
+    if link.power != 1:
+        text = f"EXP(MIN({text},700))" if link.power == 0 else f"MAX({text},0)^{number(1 / link.power)}"
+    for function, limit in (("MAX", link.low), ("MIN", link.high)):
+        text = f"{function}({text},{number(limit)})" if math.isfinite(limit) else text
+    return Term(text, link.inverse(z.values))
+
+
+def rule_term(features: Features, encoding: Encoding, rules: Rules) -> Term:
+    """A reference to the number of the rule that applies, in a single tree."""
+    numbers = np.arange(1.0, len(rules.values) + 1)
+    return features.program.step("Rule", Boxes(features, encoding.features, rules, [("Rule", numbers)]).total(0))
+
+
+def _tree(features: Features, encoding: Encoding, rules: Rules, tables: Tables) -> list[Term]:
+    terms, rule = terms_of(encoding, rules.slopes), rule_term(features, encoding, rules)
+    headers = ["Rule", "Intercept", *map(features.title, terms)]
+    cells = tables.add("Coefficients", headers, [range(1, len(rules.values) + 1), rules.values, *terms.values()])
+    box = rule.values.astype(int) - 1
+    found = [
+        Term(f"INDEX({cells[place]},{rule.text})", column[box])
+        for place, column in enumerate([rules.values, *terms.values()], 1)
+    ]
+    return _line(features, found, list(terms))
+
+
+def _sum(features: Features, encoding: Encoding, rules: Rules) -> list[Term]:
+    terms = terms_of(encoding, rules.slopes)
+    amounts = [("Value", rules.values), *((f"× {features.title(term)}", column) for term, column in terms.items())]
+    boxes = Boxes(features, encoding.features, rules, amounts)
+    found = [features.program.step(header, boxes.total(place)) for place, (header, _) in enumerate(amounts)]
+    return _line(features, found, list(terms))
+
+
+def _line(features: Features, coefficients: Sequence[Term], encoded: Sequence[Feature]) -> list[Term]:
+    """The terms of an equation whose first coefficient is the intercept."""
+    pairs = zip(coefficients[1:], map(features.term, encoded), strict=True)
+    return [coefficients[0], *(Term(f"{slope.text}*{x.text}", slope.values * x.values) for slope, x in pairs)]
+
+
+def _median(features: Features, encoding: Encoding, rules: Rules, votes: np.ndarray) -> Term:
+    """A binary search for the last of the sorted values that has less than half of the votes at or below it."""
+    values, ranks = np.unique(rules.values, return_inverse=True)
+    boxes = Boxes(features, encoding.features, rules, [("Votes", votes[rules.trees])], ranks + 1)
+    half, below = votes.sum() / 2, Term("0", np.zeros(len(features.raw), int))
+    for stride in 2 ** np.arange((len(values) - 1).bit_length())[::-1]:
+        tried = Term(f"{below.text}+{stride}", below.values + stride)
+        cast = boxes.total(0, tried)
+        text = f"IF({cast.text}<{number(half)},{tried.text},{below.text})"
+        below = features.program.step("Median search", Term(text, below.values + stride * (cast.values < half)))
+    cells = features.program.tables.add("Values by rank", ["Value"], [values])
+    return Term(f"INDEX({cells[0]},{below.text}+1)", values[below.values])
+
+
+def _kernel(features: Features, encoding: Encoding, kernel: Kernel) -> list[Term]:
+    tables, x = features.program.tables, encoding(features.raw)
+    trend = [
+        times(slope, features.term(item)) for item, slope in zip(encoding.features, kernel.trend, strict=True) if slope
+    ]
+    line = [Term(number(kernel.intercept), np.full(len(x), kernel.intercept)), *trend]
+    used, weighed = np.flatnonzero(kernel.scales), np.flatnonzero(kernel.weights)
+    bumps = kernel(x) - x @ kernel.trend - kernel.intercept
+    if not len(used) or not len(weighed):
+        return [*line, Term(number(kernel.weights.sum()), bumps)]
+
+    # Merging equal centres also sorts them, so the table does not tell the order of the data.
+    centres, merged = np.unique(kernel.centres[weighed][:, used], axis=0, return_inverse=True)
+    encoded = [encoding.features[place] for place in used]
+    titles = [features.title(feature) for feature in encoded]
+    points = tables.add(
+        "Centres", ["Weight", *titles], [np.bincount(merged.ravel(), kernel.weights[weighed]), *centres.T]
+    )
+    scales = tables.add("Length scales", ["Feature", "1 / length²"], [titles, kernel.scales[used] ** 2])
+    squared = f"MMULT(({points[1:]}-{features.vector(encoded)})^2,{scales[1]})"
+    return [*line, Term(f"SUMPRODUCT({points[0]},{_BUMPS[kernel.shape].format(squared=squared)})", bumps)]
+
+
+def _network(features: Features, encoding: Encoding, network: Network) -> Term:
+    """One nested product. ReLU is (z + |z|) / 2, since IF and MAX would not work unit by unit."""
+    text = features.vector(encoding.features)
+    for place, (weights, biases) in enumerate(zip(network.weights, network.biases, strict=True), 1):
+        units = [f"Unit {unit}" for unit in range(1, len(biases) + 1)]
+        matrix = features.program.tables.add(f"Layer {place} weights", units, weights.T)
+        row = features.program.tables.add(f"Layer {place} biases", units, biases[:, None])
+        text = f"MMULT({text},{matrix[:]})+{row[:]}"
+        text = f"({text}+ABS({text}))/2" if place < len(network.weights) else f"SUMPRODUCT({text})"
+    return Term(text, network(encoding(features.raw)))

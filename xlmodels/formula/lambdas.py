@@ -1,0 +1,100 @@
+"""A program as named LAMBDAs. Its steps are too long for one name, so they run in a chain of hidden ones."""
+
+from typing import NamedTuple
+
+from xlmodels.formula.naming import defined_name
+from xlmodels.formula.program import Program, Step, reference, referred, resolved
+from xlmodels.formula.syntax import MOST_CHARACTERS, MOST_COMMENT, MOST_LET_NAMES, MOST_PARAMETERS, printable
+from xlmodels.model.model import Model
+
+_WHICH = "_xlpm.which"
+
+
+class Lambda(NamedTuple):
+    """A defined name. One without a comment is for the others to call."""
+
+    name: str
+    formula: str
+    comment: str = ""
+
+
+def lambdas(name: str, model: Model, program: Program, level: float) -> list[Lambda]:
+    """A function for each result, then the chain. Empty if the model has too many inputs for a LAMBDA."""
+    share = f"{level * 100:g}%"
+    purposes = {
+        "Prediction": "Predicts",
+        "Lower": f"Lower end of the {share} interval of",
+        "Upper": f"Upper end of the {share} interval of",
+        "Check": "Names any input outside the tested range of",
+        "Characteristic": f"The value that {share} of tests exceed, for",
+        "Rule": "The number of the rule that gives",
+    }
+    parameters = _parameters(model)
+    inputs = ", ".join(f"{column.name} [{column.unit}]" if column.unit else column.name for column in model.columns)
+    target = f"{model.target} [{model.unit}]" if model.unit else model.target
+    # A range would be broadcast against the model's tables, and give a number that means nothing.
+    single = "*".join(f"{size}({'&'.join(parameters)})" for size in ("ROWS", "COLUMNS"))
+    found = []
+    for which, title in enumerate(program.results, 1):
+        call = f"IF(IFERROR({single},1)>1,#VALUE!,{_link(name, 1)}({','.join([str(which), *parameters])}))"
+        comment = printable(f"{purposes[title]} {target}. One value each for: {inputs}")
+        if len(comment) > MOST_COMMENT:
+            comment = comment[: MOST_COMMENT - 1] + "…"
+        function = defined_name(name, "" if which == 1 else title.lower())
+        found.append(Lambda(function, f"_xlfn.LAMBDA({','.join(parameters)},{call})", comment))
+    chain = _chain(name, program)
+    return found + chain if chain and all(len(item.formula) < MOST_CHARACTERS for item in found) else []
+
+
+def _parameters(model: Model) -> list[str]:
+    """The inputs' names, which Excel shows while a call is typed. It ignores case, so D and d must differ."""
+    taken: dict[str, str] = {}
+    for column in model.columns:
+        text = defined_name(column.name[:24].strip()).lstrip("_")
+        text = defined_name(text if text[:1].isalpha() else f"x_{text}")
+        while text.casefold() in taken:
+            text += "_"
+        taken[text.casefold()] = f"_xlpm.{text}"
+    return list(taken.values())
+
+
+def _chain(name: str, program: Program) -> list[Lambda]:
+    """Each link works out as many steps as fit, and hands what later steps need to the next."""
+    formulas = {number: _formula(step) for number, step in program.steps.items()}
+    ending = f"CHOOSE({_WHICH},{','.join(term.text for term in program.results.values())})"
+    last_use = {used: number for number, text in [*formulas.items(), (1 << 30, ending)] for used in referred(text)}
+    end = program.width + len(formulas)
+
+    def handed(start: int) -> list[str]:
+        needed = [
+            number for number in range(start) if number < program.width == start or last_use.get(number, 0) >= start
+        ]
+        return [_WHICH, *map(reference, needed)]
+
+    def link(start: int, stop: int, count: int) -> str:
+        result = ending if stop == end else f"{_link(name, count + 1)}({','.join(handed(stop))})"
+        names = "".join(f"{reference(number)},{formulas[number]}," for number in range(start, stop))
+        return f"_xlfn.LAMBDA({','.join(handed(start))},_xlfn.LET({names}{result}))"
+
+    chain: list[Lambda] = []
+    start = program.width
+    while start < end:
+        stops = range(min(end, start + MOST_LET_NAMES), start, -1)
+        stop = next((stop for stop in stops if len(link(start, stop, len(chain) + 1)) < MOST_CHARACTERS), None)
+        if stop is None or len(handed(start)) > MOST_PARAMETERS:
+            return []
+        text = resolved(link(start, stop, len(chain) + 1), lambda number: f"_xlpm.v_{number}")
+        chain.append(Lambda(_link(name, len(chain) + 1), text))
+        start = stop
+    return chain
+
+
+def _formula(step: Step) -> str:
+    if not step.members:
+        return step.term.text
+    places = ",".join(str(place) for place in range(1, len(step.members) + 1))
+    return f"CHOOSE({{{places}}},{','.join(map(reference, step.members))})"
+
+
+def _link(name: str, count: int) -> str:
+    return defined_name(name, f"steps_{count}")

@@ -1,0 +1,114 @@
+"""From typed cells to raw inputs and the Check, as `Model.read` and `Input.fault` do in Python."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from xlmodels.formula.program import Program, Term, reference
+from xlmodels.formula.syntax import NOT_AVAILABLE, Error, number, quoted
+from xlmodels.formula.tables import Cells, Tables
+from xlmodels.model.arrays import Floats
+from xlmodels.model.inputs import Input
+from xlmodels.names import label, listed
+
+
+def levels_of(column: Input, tables: Tables) -> Cells:
+    """A category's levels as they are typed, as text, and by number."""
+    typed = [as_typed(level) for level in column.levels]
+    headers = [column.name, "As text", "Number"]
+    return tables.add("Levels", headers, [typed, column.levels, range(1, len(typed) + 1)])
+
+
+def as_typed(level: str) -> float | str:
+    """A level such as 1.5 is a number in a cell, and is then spelt as the user's locale spells it."""
+    try:
+        return float(level) if label(float(level)) == level and math.isfinite(float(level)) else level
+    except ValueError:
+        return level
+
+
+def read(program: Program, columns: Sequence[Input], rows: Sequence[Sequence[Any]]) -> tuple[list[str], Floats, Term]:
+    """References to the raw inputs ("" for a blank), the raw matrix, and the Check. Refused rows close the gate."""
+    cells = [reference(place) for place in range(len(columns))]
+    raw = np.array([[column.read(cell) for column, cell in zip(columns, row, strict=True)] for row in rows], float)
+    errors = [next((cell for cell in row if isinstance(cell, Error)), None) for row in rows]
+    filled = [error or int(not np.isnan(values).all()) for error, values in zip(errors, raw, strict=True)]
+    program.gate = program.step("Filled in", Term(f'IF({_tidied("&".join(cells))}="",0,1)', filled))
+
+    found, faults = [], []
+    for column, cell, values, typed in zip(columns, cells, raw.T, zip(*rows, strict=True), strict=True):
+        shown = np.array([_shown(column, value) for value in values.tolist()], object)
+        found.append(program.step(column.name, Term(_reading(column, cell, program.tables), shown)))
+        faults.append(
+            Term(
+                _fault(column, cell, program.tables), np.array([_fault_shown(column, entry) for entry in typed], object)
+            )
+        )
+
+    refused = [any(isinstance(value, Error) for value in row) for row in zip(*(t.values for t in found), strict=True)]
+    accepted = [NOT_AVAILABLE if gate == 1 and bad else gate for gate, bad in zip(filled, refused, strict=True)]
+    text = f"IF({program.gate.text}=0,0,IF(ISERROR({'&'.join(term.text for term in found)}),NA(),1))"
+    started, program.gate = program.gate, None  # a refused row still has a Check
+    fault = program.joined("Check", faults, "&")
+    reasons = [reason[2:] if gate else "" for reason, gate in zip(fault.values, filled, strict=True)]
+    check = program.step("Check", Term(f'IF(IFERROR({started.text},1)=1,MID({fault.text},3,9999),"")', reasons))
+    program.gate = program.step("Accepted", Term(text, accepted))
+    raw[np.isinf(raw) | np.array([gate != 1 for gate in accepted])[:, None]] = np.nan
+    return [term.text for term in found], raw, check
+
+
+def _tidied(text: str) -> str:
+    """TRIM knows only the plain space, and pasted text often holds a line break or a no-break space."""
+    return f'TRIM(SUBSTITUTE(SUBSTITUTE({text},CHAR(10)," "),"\u00a0"," "))'
+
+
+def _is_number(cell: str) -> str:
+    return f"ISNUMBER({cell})>ISLOGICAL({cell})"  # LibreOffice counts TRUE as a number
+
+
+def _within(cell: str, low: float, high: float) -> str:
+    return f"AND({cell}>={number(low)},{cell}<={number(high)})"
+
+
+def _level(column: Input, cell: str, tables: Tables) -> str:
+    """The level's number from 1, or #N/A. MATCH on the text itself would read * and ? as wildcards."""
+    levels = levels_of(column, tables)
+    return f"MATCH(SUMPRODUCT(MAX(EXACT(LOWER({_tidied(cell)}),LOWER({levels[:2]}))*{levels[2]})),{levels[2]},0)"
+
+
+def _reading(column: Input, cell: str, tables: Tables) -> str:
+    blank = '""' if column.blank else "NA()"
+    if column.levels:
+        return f'IF({_tidied(cell)}="",{blank},{_level(column, cell, tables)}-1)'
+    other = f'IF({_tidied(cell)}="","",NA())' if column.blank else "NA()"
+    return f"IF({_is_number(cell)},IF({_within(cell, column.least, column.most)},{cell},NA()),{other})"
+
+
+def _shown(column: Input, value: float) -> float | str:
+    if math.isnan(value) and column.blank:
+        return ""
+    return value if column.least <= value <= column.most else NOT_AVAILABLE
+
+
+def _fault(column: Input, cell: str, tables: Tables) -> str:
+    def says(words: str) -> str:
+        return quoted(f"; {column.name} {words}")
+
+    blank = '""' if column.blank else says("is blank")
+    named = says("is '") + f"&{cell}&"
+    if column.levels:
+        unknown = named + quoted(f"', not one of {listed(column.levels, 'or')}")
+        fault = f'IF({_tidied(cell)}="",{blank},IF(ISERROR({_level(column, cell, tables)}),{unknown},""))'
+    else:
+        tested = quoted(f" outside the tested range {column.low:.6g} to {column.high:.6g}")
+        outside = f'{says("is ")}&{cell}&IF({_within(cell, column.least, column.most)},",",", far")&{tested}'
+        other = f'IF({_tidied(cell)}="",{blank},{named}"\', which is not a number")'
+        fault = f'IF({_is_number(cell)},IF({_within(cell, column.low, column.high)},"",{outside}),{other})'
+    return f"IF(ISERROR({cell}),{says('holds an error')},{fault})"
+
+
+def _fault_shown(column: Input, cell: Any) -> str:
+    fault = f"{column.name} holds an error" if isinstance(cell, Error) else column.fault(cell)
+    return fault and f"; {fault}"
