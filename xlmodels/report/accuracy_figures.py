@@ -1,13 +1,14 @@
 """Figures that show how well the models predict held-out tests."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.report.spec import Axis, Bars, Figure, Label, Plot, Series
 from xlmodels.report.style import BLUE, GREY, INK, ORANGE, PALETTE
-from xlmodels.report.text import shorten, with_unit
+from xlmodels.report.text import shorten, shown, with_unit
 from xlmodels.study.results import Results
 
 MOST_POINTS = 3000
@@ -18,19 +19,21 @@ _CORRELATIONS = (0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 def scatter(results: Results) -> Iterator[Figure]:
     rows = results.tables["rows"]
     observed, predicted = rows["Observed"].to_numpy(float), rows["Predicted"].to_numpy(float)
-    shown = _thinned(predicted - observed, MOST_POINTS)
-    plot = _against(results, observed[shown], predicted[shown], np.append(observed, predicted), legend=True)
-    note = "Points above the 1:1 line are overpredicted." + _thinning(len(shown), len(rows))
-    yield Figure("predicted_observed", "Predicted against observed", note, [plot], 1, across=2)
+    kept = _thinned(predicted - observed, MOST_POINTS)
+    scale = _scale(observed, predicted, most=10)
+    plot = _against(results, observed[kept], predicted[kept], scale)
+    note = "Points above the 1:1 line are overpredicted." + " The axes are logarithmic." * scale.log
+    note += _thinning(len(kept), len(rows))
+    yield Figure("predicted_observed", "Predicted against observed", note, [plot], 1.04, across=2)
 
 
 def row_order(results: Results) -> Iterator[Figure]:
     rows = results.tables["rows"].sort_values("Row")
     rows = rows.iloc[_thinned(rows["Error"].to_numpy(float), MOST_POINTS)]
     x, observed, predicted = rows[["Row", "Observed", "Predicted"]].to_numpy(float).T
-    target = _measured(results, shorten(results.model.target, 28))
+    target = measured(results, shorten(results.model.target, 28))
     series = [Series(x, observed, "points", BLUE, "Observed"), Series(x, predicted, "line", ORANGE, "Predicted")]
-    plot = Plot(Axis.over("Source row", x, most=16), Axis.over(target, observed, predicted), series)
+    plot = Plot(Axis.over("Source row", x, most=16), Axis.over(target, observed, predicted, most=8), series)
     note = "A run of misses on one side points to a study or a series that differs from the rest."
     note += _thinning(len(rows), len(results.tables["rows"]))
     yield Figure("row_order", "Held-out predictions in row order", note, [plot], 0.36)
@@ -42,13 +45,15 @@ def comparison(results: Results) -> Iterator[Figure]:
     predictions = table.iloc[:, 2:].to_numpy(float).T
     plots = []
     for name, predicted in zip(names, predictions, strict=True):
-        shown = _thinned(predicted - observed, MOST_POINTS // 3)
-        plots.append(_against(results, observed[shown], predicted[shown], np.append(observed, predictions), name))
-    note = "The solid line is 1:1 and the dashed lines are ±20%." + _thinning(len(shown), len(table))
-    yield Figure("comparison", "Predicted against observed, by model", note, plots, 1, 2 if len(plots) <= 4 else 3)
+        kept = _thinned(predicted - observed, MOST_POINTS // 3)
+        plots.append(_against(results, observed[kept], predicted[kept], _scale(observed, predicted, 6), name))
+    note = "The solid line is 1:1 and the dashed lines are ±20%. Each model has its own scale."
+    note += _thinning(len(kept), len(table))
+    across = 2 if len(plots) in (1, 2, 4) else 3
+    yield Figure("comparison", "Predicted against observed, by model", note, plots, 1, across)
 
     boxes = np.nanquantile(np.abs(predictions - observed), [0.05, 0.25, 0.5, 0.75, 0.95], axis=1).T
-    bars = Bars(Axis.over(_measured(results, "Absolute error"), 0, boxes, most=10), names, boxes)
+    bars = Bars(Axis.over(measured(results, "Absolute error"), 0, boxes, most=10), names, boxes)
     note = "Each box spans the quartiles and is cut at the median. The whiskers reach the 5th and 95th percentiles."
     yield Figure("errors", "Absolute held-out error, by model", note, [bars], 0.09 + 0.036 * len(names))
 
@@ -71,12 +76,14 @@ def taylor(results: Results) -> Iterator[Figure]:
         arc = _arc(deviations[0], error, np.linspace(0, np.pi, 400), "dashes", BLUE)
         inside = (np.hypot(arc.x, arc.y) <= radius) & (half | (arc.x >= 0))
         series.append(Series(np.where(inside, arc.x, np.nan), arc.y, "dashes", BLUE))
-        labels += [Label(arc.x[290], arc.y[290], f"{error:g}", fill="FFFFFF")] if inside[290] else []
+        if inside.sum() > 40:
+            at = int(np.quantile(np.flatnonzero(inside), 0.7))
+            labels.append(Label(arc.x[at], arc.y[at], shown(error, scale.format), fill="FFFFFF"))
     colours = [INK, *PALETTE * len(table)]
     for name, deviation, angle, colour in zip(table["Model"], deviations, angles, colours, strict=False):
         x, y = deviation * np.cos([angle]), deviation * np.sin([angle])
         series.append(Series(x, y, "marks", colour, shorten(name, 24)))
-    title = _measured(results, "Standard deviation")
+    title = measured(results, "Standard deviation")
     axes = Axis(title, -radius * half, radius, scale.step), Axis("" if half else title, 0, radius, scale.step)
     note = (
         "The nearer a model is to Observed, the better: that distance, marked by the blue arcs, is its RMSE once any "
@@ -90,21 +97,29 @@ def _arc(centre: float, radius: float, angles: Floats, kind: str, colour: str) -
     return Series(centre + radius * np.cos(angles), radius * np.sin(angles), kind, colour)
 
 
-def _against(
-    results: Results, observed: Floats, predicted: Floats, reach: Floats, title: str = "", legend: bool = False
-) -> Plot:
-    """A scatter on equal axes that hold all of `reach`."""
-    x, y = (Axis.over(_measured(results, side), reach) for side in ("Observed", "Predicted"))
+def _scale(observed: Floats, predicted: Floats, most: int) -> Axis:
+    """The axis for both. It is logarithmic where a few large tests would crowd all the rest into a corner."""
+    values = np.append(observed, predicted)
+    crowded = np.quantile(observed, 0.75) < observed.max() / 5
+    if crowded and values.max() / 1e4 < values.min() < values.max() / 50:
+        return Axis.decades("", values)
+    return Axis.over("", values, most=most)
+
+
+def _against(results: Results, observed: Floats, predicted: Floats, scale: Axis, title: str = "") -> Plot:
+    """A scatter on equal axes. One that stands alone, with no title, has a legend."""
+    x, y = (replace(scale, title=measured(results, side)) for side in ("Observed", "Predicted"))
     ends = np.array([x.low, x.high])
-    series = [Series(observed, predicted), Series(ends, ends, "line", INK, "1:1" * legend)]
-    for ratio, name in ((1.2, "±20%" * legend), (0.8, "")):
+    series = [Series(observed, predicted), Series(ends, ends, "line", INK, "" if title else "1:1")]
+    for ratio, name in ((1.2, "" if title else "±20%"), (0.8, "")):
         # Excel draws a line past the end of its axis, so cut it there.
         within = np.clip(np.clip(ends * ratio, *ends) / ratio, *ends)
         series.append(Series(within, np.clip(within * ratio, *ends), "dashes", ORANGE, name))
     return Plot(x, y, series, title, equal=True)
 
 
-def _measured(results: Results, quantity: str) -> str:
+def measured(results: Results, quantity: str) -> str:
+    """An axis title with the target's unit."""
     return with_unit(quantity, shorten(results.model.unit, 14))
 
 
@@ -116,5 +131,5 @@ def _thinned(errors: Floats, most: int) -> Ints:
     return np.union1d(even, np.abs(errors).argsort()[-_WORST:])
 
 
-def _thinning(shown: int, rows: int) -> str:
-    return f" An even sample of the {rows:,} rows is shown, with the {_WORST} worst misses." if shown < rows else ""
+def _thinning(kept: int, rows: int) -> str:
+    return f" An even sample of the {rows:,} rows is shown, with the {_WORST} worst misses." if kept < rows else ""

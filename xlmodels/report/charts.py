@@ -9,7 +9,7 @@ from openpyxl.chart import Series as ChartSeries
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
 from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.layout import Layout, ManualLayout
-from openpyxl.chart.legend import LegendEntry
+from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
@@ -21,54 +21,59 @@ from openpyxl.drawing.text import RichTextProperties as Body
 from xlmodels.report import text
 from xlmodels.report.columns import Column, format_of
 from xlmodels.report.listing import Listing
-from xlmodels.report.spec import Axis, Bars, Plot, Series
+from xlmodels.report.spec import Axis, Bars, HeatMap, Panel, Plot, Series
 from xlmodels.report.style import BLUE, GREY, INK, LIGHT, NAVY, SKY
 
 _POINT = 12700  # EMU
 
 
-def chart(panel: Plot | Bars, data: Listing, caption: str, width: int, height: int) -> Any:
+def chart(panel: Panel, data: Listing, caption: str, width: int, height: int) -> Any:
     """The chart of `panel` at a size in pixels. Its numbers go into `data`, under `caption`."""
+    assert not isinstance(panel, HeatMap), "a heat map is cells"
     caption = f"{caption}: {panel.title}" if panel.title else caption
-    drawn = _scatter(panel, data, caption, width, height) if isinstance(panel, Plot) else _bars(panel, data, caption)
+    drawn = _scatter(panel, data, caption) if isinstance(panel, Plot) else _bars(panel, data, caption)
     drawn.title = _title(panel.title, bold=True) if panel.title else None
+    drawn.layout = _layout(panel, width, height, top=14 + 22 * (bool(drawn.title) + bool(drawn.legend)))
     drawn.varyColors = drawn.roundedCorners = drawn.visible_cells_only = False
     drawn.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=LineProperties(noFill=True))
     return drawn
 
 
-def _scatter(plot: Plot, data: Listing, caption: str, width: int, height: int) -> ScatterChart:
+def _layout(panel: Plot | Bars, width: int, height: int, top: int) -> Layout:
+    """The plot area. Left to itself Excel would wrap long names, and make equal axes unequally long."""
+    if isinstance(panel, Plot):
+        left = 42 + max(text.width(text.shown(tick, panel.y.format), 9) for tick in panel.y.ticks)
+    else:
+        left = min(24 + max(text.width(name, 9) for name in panel.names), width * 0.55)
+    across, down = width - left - 22, height - top - 52.0
+    if isinstance(panel, Plot) and panel.equal:
+        across = down = min(across, down)
+    inner = {"x": left / width, "y": top / height, "w": across / width, "h": down / height}
+    return Layout(ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **inner))
+
+
+def _scatter(plot: Plot, data: Listing, caption: str) -> ScatterChart:
     drawn = ScatterChart(scatterStyle="lineMarker")
     columns = []
     for series in plot.series:
         columns += [_numbers(plot.x.title, series.x), _numbers(series.name or plot.y.title, series.y)]
-    cells = data.add(caption, columns)
+    cells = data.add(columns, caption)
     for series, x, y in zip(plot.series, cells[::2], cells[1::2], strict=True):
-        drawn.series.append(_styled(ChartSeries(y, x, title=series.name or plot.y.title), series))
+        # Excel would make a chart title of a lone series' name, so only those in the legend have one.
+        drawn.series.append(_styled(ChartSeries(y, x, title=series.name), series))
     _number_axis(drawn.x_axis, plot.x, "b")
     _number_axis(drawn.y_axis, plot.y, "l")
+    drawn.x_axis.crossBetween = drawn.y_axis.crossBetween = "midCat"
     unnamed = [LegendEntry(idx=place, delete=True) for place, series in enumerate(plot.series) if not series.name]
-    if len(unnamed) == len(plot.series):
-        drawn.legend = None
-    else:
-        drawn.legend.position, drawn.legend.overlay, drawn.legend.txPr = "t", False, _lettering()
-        drawn.legend.legendEntry = unnamed
-
-    # Left to itself Excel fills the frame, and then equal axes would not be equally long.
-    left = 42 + max(text.width(text.shown(tick, plot.y.format), 9) for tick in plot.y.ticks)
-    top = 14 + 22 * (bool(plot.title) + bool(drawn.legend))
-    across, down = width - left - 22, height - top - 52
-    if plot.equal:
-        across = down = min(across, down)
-    inner = {"x": left / width, "y": top / height, "w": across / width, "h": down / height}
-    drawn.layout = Layout(ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **inner))
+    legend = Legend("t", unnamed, overlay=False, txPr=_lettering())
+    drawn.legend = legend if len(unnamed) < len(plot.series) else None
     return drawn
 
 
 def _styled(drawn: Any, series: Series) -> Any:
     drawn.smooth = False
     if series.kind == "points":
-        drawn.marker = Marker("circle", size=5 if len(series.x) < 300 else 3, spPr=_paint(series.colour, series.colour))
+        drawn.marker = Marker("circle", size=4 if len(series.x) < 300 else 3, spPr=_paint(series.colour, series.colour))
         drawn.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
     else:
         dash = "dash" if series.kind == "dashes" else "solid"
@@ -82,19 +87,19 @@ def _styled(drawn: Any, series: Series) -> Any:
 
 def _bars(bars: Bars, data: Listing, caption: str) -> BarChart:
     drawn = BarChart(barDir="bar", grouping="stacked", overlap=100, gapWidth=60)
-    names = Column("Name", list(bars.names), ["General"] * len(bars.names))
+    names = Column.of_text("Name", bars.names)
     if bars.values.ndim == 1:
-        labels, lengths = data.add(caption, [names, _numbers(bars.x.title, bars.values)])
-        drawn.series = [_bar(lengths, bars.x.title, _paint(BLUE, BLUE))]
+        labels, lengths = data.add([names, _numbers(bars.x.title, bars.values)], caption)
+        drawn.series = [_bar(lengths, _paint(BLUE, BLUE))]
     else:
         # A box plot is an unseen bar up to the first quartile, two bars above it, and error bars for the whiskers.
         headers = ("First quartile", "Lower whisker", "Up to the median", "Up to the third quartile", "Upper whisker")
         parts = [bars.values[:, 1], *np.diff(bars.values).T]
-        labels, start, below, lower, upper, above = data.add(caption, [names, *map(_numbers, headers, parts)])
+        labels, start, below, lower, upper, above = data.add([names, *map(_numbers, headers, parts)], caption)
         drawn.series = [
-            _bar(start, headers[0], GraphicalProperties(noFill=True), _whisker(below, "minus")),
-            _bar(lower, headers[2], _paint(SKY, NAVY)),
-            _bar(upper, headers[3], _paint(SKY, NAVY), _whisker(above, "plus")),
+            _bar(start, GraphicalProperties(noFill=True), _whisker(below, "minus")),
+            _bar(lower, _paint(SKY, NAVY)),
+            _bar(upper, _paint(SKY, NAVY), _whisker(above, "plus")),
         ]
     for series in drawn.series:
         series.cat = AxDataSource(strRef=StrRef(str(labels)))
@@ -102,12 +107,13 @@ def _bars(bars: Bars, data: Listing, caption: str) -> BarChart:
     drawn.x_axis.scaling.orientation, drawn.x_axis.tickLblSkip, drawn.x_axis.majorTickMark = "maxMin", 1, "none"
     _number_axis(drawn.y_axis, bars.x, "b")
     drawn.y_axis.crosses = "max"  # the names run downwards, so this is the foot
+    drawn.x_axis.crosses, drawn.y_axis.crossBetween = "autoZero", "between"
     drawn.legend = None
     return drawn
 
 
-def _bar(cells: Reference, name: str, paint: GraphicalProperties, whisker: ErrorBars | None = None) -> Any:
-    series = ChartSeries(cells, title=name)
+def _bar(cells: Reference, paint: GraphicalProperties, whisker: ErrorBars | None = None) -> Any:
+    series = ChartSeries(cells)
     series.spPr, series.errBars, series.invertIfNegative = paint, whisker, False
     return series
 
@@ -128,6 +134,7 @@ def _number_axis(drawn: Any, axis: Axis, side: str) -> None:
     _axis(drawn, side)
     drawn.title, drawn.crosses, drawn.tickLblPos = _title(axis.title, upright=side == "l"), "min", "nextTo"
     drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.step
+    drawn.scaling.logBase, drawn.minorTickMark = (10, "out") if axis.log else (None, "none")
     drawn.numFmt = NumFmt(axis.format, sourceLinked=False)
     drawn.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(_POINT // 2, solidFill=LIGHT))
 

@@ -16,16 +16,28 @@ SECTIONS = {
     "Data": ("statistics", "correlation_figure", "outliers", "audit"),
 }  # fmt: skip
 
+MEANINGS = {
+    "Rows": "Tests that the model was built from",
+    "R²": "1 is perfect, and 0 is no better than the mean of the tests",
+    "RMSE": "A typical miss, with extra weight on the large ones",
+    "MAE": "The average miss",
+    "MAPE": "The average miss, as a share of the test result",
+    "Within ±20%": "Predictions within a fifth of the test result",
+    "Mean test/predicted": "Below 1, the model tends to overpredict",
+    "CoV test/predicted": "The scatter of that ratio",
+    "Interval coverage": "Test results that fell inside their prediction interval",
+    "Mean interval width": "From lower to upper, on average",
+}
+
 _EQUATIONS = (
     "Use the one rule whose condition holds, with inputs in the units of the data. ln is the natural logarithm, and "
-    "[k is A] is 1 where that is true and 0 elsewhere."
+    "[k is A] is 1 where that is true and 0 elsewhere. Rows counts training rows, with any that SMOTER added."
 )
 TABLES = {
     "summary": ("Key figures", "Every score is from tests that the model had not seen."),
     "leaderboard": (
         "Models compared",
-        "Held-out scores, best first. RMSE and MAE are typical misses. A mean test/predicted below 1 means that the "
-        "model overpredicts.",
+        "Held-out scores, least RMSE first. R² counts bias as error; Pearson r² does not, so it is never the lower.",
     ),
     "generalisation": (
         "A known study or a new one",
@@ -45,7 +57,7 @@ TABLES = {
     "taylor": ("Taylor statistics", "A good model has the observed SD, a correlation near 1 and a small centred RMSE."),
     "ranges": (
         "Inputs and their ranges",
-        "Outside the tested range a prediction comes with a warning. Outside the accepted range there is none.",
+        "Outside the tested range, a prediction comes with a warning. Outside the accepted range, it is refused.",
     ),
     "equations": ("Equations of the kept model", _EQUATIONS),
     "simple_equations": (

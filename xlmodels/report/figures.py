@@ -46,7 +46,7 @@ def save_figures(results: Results, folder: str | Path, name: str) -> list[Path]:
     stem = re.sub(r"[^\w-]", "_", name)
     paths = []
     for key, figure in figures_of(results).items():
-        for kind, content in pictures(figure, ("svg", "png"), dpi=300).items():
+        for kind, content in pictures(figure, ("svg", "png"), dpi=300, crop=True).items():
             paths.append(Path(folder) / f"{stem}_{key}.{kind}")
             replace_file(paths[-1], content)
     return paths

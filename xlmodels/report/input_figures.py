@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from xlmodels.model.arrays import Floats
+from xlmodels.report.accuracy_figures import measured
 from xlmodels.report.spec import Axis, Bars, Figure, HeatMap, Label, Plot, Series
 from xlmodels.report.style import GREY
 from xlmodels.report.text import shorten, with_unit
@@ -32,7 +33,9 @@ def sensitivity(results: Results) -> Iterator[Figure]:
         Bars(Axis.over("Loss of R²", 0, loss, most=4), names, loss, title)
         for title, loss in zip(titles, losses[order].T, strict=True)
     ]
-    note = "A long bar on the left only means that the model relies on an input that others could stand in for."
+    note = (
+        "An input that matters on the left but not on the right is one that others can stand in for. The scales differ."
+    )
     note += _leading(len(names), len(losses))
     yield Figure("sensitivity", "Sensitivity to each input", note, panels, 0.24 + 0.044 * len(names), across=2)
 
@@ -40,7 +43,7 @@ def sensitivity(results: Results) -> Iterator[Figure]:
 def importance(results: Results) -> Iterator[Figure]:
     table = results.tables["importance"]
     sizes = table["Mean |SHAP|"].to_numpy(float)[:MOST_BARS]
-    axis = Axis.over(with_unit("Mean |SHAP|", results.model.unit), 0, sizes, most=10)
+    axis = Axis.over(measured(results, "Mean |SHAP|"), 0, sizes, most=10)
     bars = Bars(axis, _short(table["Input"][:MOST_BARS]), sizes)
     note = "How far each input moves a prediction, on average." + _leading(len(sizes), len(table))
     yield Figure("shap_bars", "SHAP importance", note, [bars], 0.09 + 0.022 * len(sizes))
@@ -50,7 +53,7 @@ def shap(results: Results) -> Iterator[Figure]:
     by_input = [part for _, part in results.tables["shap"].groupby("Input", sort=False)]
     by_input.sort(key=lambda part: -part["SHAP"].abs().mean())
     leading = by_input[:MOST_BARS]
-    effect = with_unit("SHAP value", results.model.unit)
+    effect = measured(results, "SHAP value")
     x = Axis.over(effect, 0, results.tables["shap"]["SHAP"], most=10)
     y = Axis("", 0.5 - len(leading), 0.5, 1)
     series, labels = [Series(np.zeros(2), np.array([y.low, y.high]), "line", GREY)], []
@@ -72,7 +75,7 @@ def shap(results: Results) -> Iterator[Figure]:
 def dependence(results: Results) -> Iterator[Figure]:
     by_input = [part for _, part in results.tables["dependence"].groupby("Input", sort=False)]
     by_input.sort(key=lambda part: -np.ptp(part["Prediction"].to_numpy(float)))
-    effect = with_unit("Mean prediction", results.model.unit)
+    effect = measured(results, "Mean prediction")
     panels = _effects(results, by_input[:MOST_PANELS], "Prediction", effect, "line")
     note = "The mean prediction as one input is varied and the others stay as tested."
     yield Figure(
@@ -82,7 +85,7 @@ def dependence(results: Results) -> Iterator[Figure]:
 
 def _effects(results: Results, parts: Sequence[pd.DataFrame], column: str, title: str, kind: str) -> list[Plot | Bars]:
     """A panel per input, of `column` against the input's value. The plots share a scale, so that they compare."""
-    y = Axis.over(title, *(part[column] for part in parts), most=5)
+    y = Axis.over(title, *(part[column] for part in parts), most=7)
     panels: list[Plot | Bars] = []
     for part in parts:
         name = part["Input"].iloc[0]
@@ -96,7 +99,7 @@ def _effects(results: Results, parts: Sequence[pd.DataFrame], column: str, title
         else:
             x, values = part[["Value", column]].dropna().to_numpy(float).T
             heading = with_unit(shorten(name, 28), shorten(results.dataset.units.get(name, ""), 10))
-            panels.append(Plot(Axis.over(heading, x, most=4), y, [Series(x, values, kind if len(x) > 1 else "points")]))
+            panels.append(Plot(Axis.over(heading, x, most=5), y, [Series(x, values, kind if len(x) > 1 else "points")]))
     return panels
 
 

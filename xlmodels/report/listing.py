@@ -4,38 +4,38 @@ from collections.abc import Sequence
 
 from openpyxl.chart import Reference
 from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.worksheet import Worksheet
 
 from xlmodels.report import text
 from xlmodels.report.columns import Column
-from xlmodels.report.style import Pen, fit_to_page, put
+from xlmodels.report.draft import Grid
+from xlmodels.report.style import Pen, fit_to_page
 
-HEADER_ROW = 2
-_NARROWEST, _WIDEST = 96, 480  # pixels
+_NARROWEST, _WIDEST = 84, 480  # pixels
 
 
 class Listing:
-    """Tables side by side, each under a caption, with an empty column between them."""
+    """Tables side by side, with an empty column between them. A row of captions may stand above the headers."""
 
-    def __init__(self, sheet: Worksheet) -> None:
-        self.sheet = sheet
+    def __init__(self, grid: Grid, captions: bool) -> None:
+        self.sheet, self.header_row = grid.sheet, 1 + captions
         self._next = 1
-        self._pen = Pen(sheet)
-        sheet.freeze_panes = f"A{HEADER_ROW + 1}"
-        sheet.row_dimensions[HEADER_ROW].height = 30
-        fit_to_page(sheet)
+        self._pen = Pen(grid)
+        grid.heights[self.header_row] = 39
+        grid.sheet.freeze_panes = f"A{self.header_row + 1}"
+        fit_to_page(grid.sheet)
 
-    def add(self, caption: str, columns: Sequence[Column]) -> list[Reference]:
+    def add(self, columns: Sequence[Column], caption: str = "") -> list[Reference]:
         """Write a table, and return the cells of each column's values."""
-        put(self.sheet, 1, self._next, caption, "caption")
-        cells, taken = [], 0.0
+        pen, cells, taken, top = self._pen, [], 0.0, self.header_row
+        if caption:
+            pen.put(1, self._next, caption, pen.look("caption", wrap_text=False))
         for place, column in enumerate(columns, self._next):
             align = "left" if column.is_text else "right"
-            self._pen.put(HEADER_ROW, place, column.header, "label", "General", align, 1)
-            for row, (value, style) in enumerate(zip(column.values, column.formats, strict=True), HEADER_ROW + 1):
-                self._pen.put(row, place, value, "body", style, align, 1)
+            pen.put(top, place, column.header, pen.look("label", "General", align, 1))
+            for row, (value, style) in enumerate(zip(column.values, column.formats, strict=True), top + 1):
+                pen.put(row, place, value, pen.look("body", style, align, 1))
             taken += self._widen(place, _width(column))
-            cells.append(Reference(self.sheet, place, HEADER_ROW + 1, place, HEADER_ROW + max(len(column.values), 1)))
+            cells.append(Reference(self.sheet, place, top + 1, place, top + max(len(column.values), 1)))
         self._widen(self._next + len(columns), max(text.width(caption, 11) - taken, 0) + 24)
         self._next += len(columns) + 1
         return cells
@@ -47,7 +47,8 @@ class Listing:
 
 def _width(column: Column) -> float:
     words = {value for value in column.values if isinstance(value, str)}
-    numbers = [pair for pair in zip(column.values, column.formats, strict=True) if not isinstance(pair[0], str | None)]
-    words |= {text.shown(*pair) for pair in ([min(numbers), max(numbers)] if numbers else [])}
+    numbers = [place for place, value in enumerate(column.values) if not isinstance(value, str | None)]
+    for place in [end(numbers, key=column.values.__getitem__) for end in (min, max) if numbers]:
+        words.add(text.shown(column.values[place], column.formats[place]))
     widest = max(text.width(entry, 10) for entry in [*words, *column.header.split(), ""])
-    return min(max(widest + 20, text.width(column.header, 9) * 0.6 + 20, _NARROWEST), _WIDEST)
+    return min(max(widest + 20, text.width(column.header, 9) / 2 + 20, _NARROWEST), _WIDEST)

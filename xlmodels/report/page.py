@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
@@ -10,17 +10,17 @@ from openpyxl.utils import get_column_letter
 from openpyxl.utils.units import pixels_to_EMU
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
-from openpyxl.worksheet.worksheet import Worksheet
 
 from xlmodels.report import text
 from xlmodels.report.columns import Column
+from xlmodels.report.draft import Grid
 from xlmodels.report.style import STYLES, Pen, fit_to_page
 
 GRID = (140, 66, 66, 66, 66, 66, 66, 82, 82, 82, 82, 66)  # pixels; "test/predicted" always falls in a wide column
 EDGES = (0, *accumulate(GRID))
 WIDTH = EDGES[-1]
 ROW = 20  # pixels
-HEIGHT = int(WIDTH * 1.39)  # short of what A4 holds, so that Excel adds no break of its own
+HEIGHT = int(WIDTH * 1.44)  # just short of what A4 holds, so that Excel adds no break of its own
 _TALLEST = 544  # Excel's limit for one row
 _PADDING = 14
 
@@ -41,11 +41,11 @@ Line = Sequence[Entry]
 class Page:
     """Writes lines from the top down, and breaks pages between them."""
 
-    def __init__(self, sheet: Worksheet) -> None:
-        self.sheet = sheet
+    def __init__(self, grid: Grid) -> None:
+        self.sheet = sheet = grid.sheet
         self.row = 1
         self._used = 0
-        self._pen = Pen(sheet)
+        self._pen = Pen(grid)
         sheet.sheet_view.showGridLines = False
         fit_to_page(sheet)
         for place, pixels in enumerate(GRID, 1):
@@ -53,7 +53,7 @@ class Page:
 
     def keep(self, lines: Sequence[Line], more: int = 0) -> None:
         """Start a new page unless `lines` and `more` pixels fit on this one."""
-        self._make_room(sum(map(_height, lines)) + more)
+        self._make_room(height_of(lines) + more)
 
     def write(self, lines: Sequence[Line]) -> CellRange:
         """Write lines, and say where they went."""
@@ -62,13 +62,14 @@ class Page:
             self._line(line)
         return CellRange(min_col=1, min_row=top, max_col=sum(entry.span for entry in lines[0]), max_row=self.row - 1)
 
-    def skip(self, rows: int = 1) -> None:
+    def skip(self, rows: int = 1, height: int = ROW) -> None:
         for _ in range(rows):
-            self._advance(ROW)
+            self._pen.put(self.row, 1, None, 0)  # a row with no cell would lose its height
+            self._advance(height)
 
-    def anchor(self, left: int, top: int, width: int, rows: int) -> TwoCellAnchor:
-        """Ties a drawing to cells at both corners, so that no font or zoom makes two of them overlap."""
-        return TwoCellAnchor("oneCell", _marker(left, top), _marker(left + width - 1, top + rows))
+    def anchor(self, left: int, width: int, rows: int) -> TwoCellAnchor:
+        """A place over the last `rows` rows. Both corners are tied to cells, so no font makes drawings overlap."""
+        return TwoCellAnchor("twoCell", _marker(left, self.row - rows), _marker(left + width - 1, self.row))
 
     def _line(self, line: Line) -> None:
         height = _height(line)
@@ -76,9 +77,10 @@ class Page:
         rows, column = math.ceil(height / _TALLEST), 1
         for entry in line:
             room = EDGES[column - 1 + entry.span] - EDGES[column - 1]
-            look = (entry.style, _fitting(entry, room), entry.align, int(column > 1 and entry.align == "left"))
-            for place in range(column, column + entry.span):
-                self._pen.put(self.row, place, entry.value if place == column else None, *look)
+            indent = int(column > 1 and entry.align == "left")
+            look = self._pen.look(entry.style, _fitting(entry, room), entry.align, indent)
+            for row, place in product(range(self.row, self.row + rows), range(column, column + entry.span)):
+                self._pen.put(row, place, entry.value if (row, place) == (self.row, column) else None, look)
             if entry.span > 1 or rows > 1:
                 # merge_cells() searches every earlier merge, which is too slow for a tree of many leaves.
                 block = CellRange(None, column, self.row, column + entry.span - 1, self.row + rows - 1)
@@ -93,7 +95,7 @@ class Page:
             self._used = 0
 
     def _advance(self, height: int) -> None:
-        self.sheet.row_dimensions[self.row].height = height * 0.75
+        self._pen.grid.heights[self.row] = height * 0.75
         self.row += 1
         self._used += height
 
@@ -102,12 +104,17 @@ def paragraph(words: str, style: str) -> Line:
     return [Entry(words, style)]
 
 
+def height_of(lines: Sequence[Line]) -> int:
+    """In pixels."""
+    return sum(map(_height, lines))
+
+
 def table_lines(columns: Sequence[Column], spans: Sequence[int] = ()) -> list[Line]:
     """A header line and a line per row. Text columns share the spare grid columns, unless `spans` is given."""
     spans = spans or _spans(columns)
     entries = []
     for column, span in zip(columns, spans, strict=True):
-        align = "left" if column.is_text else "right"
+        align = "left" if column.is_text or not entries else "right"
         cells = zip(column.values, column.formats, strict=True)
         body = (Entry(value, "body", span, align, style) for value, style in cells)
         entries.append([Entry(column.header, "label", span, align), *body])
@@ -117,8 +124,10 @@ def table_lines(columns: Sequence[Column], spans: Sequence[int] = ()) -> list[Li
 def _spans(columns: Sequence[Column]) -> list[int]:
     needs = []
     for column in columns:
-        texts = [*column.header.split(), *(value for value in column.values if isinstance(value, str))]
-        needs.append(max(text.width(words, 10) for words in [*texts, ""]) + _PADDING if column.is_text else 0)
+        texts = [value for value in column.values if isinstance(value, str)]
+        needs.append(
+            max(text.width(words, 10) for words in [*texts, *column.header.split()]) + _PADDING if texts else 0
+        )
     spans = [1] * len(columns)
     for _ in range(len(GRID) - len(columns)):
         ends = list(accumulate(spans))

@@ -11,6 +11,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.font_manager import get_font_names
+from matplotlib.ticker import NullFormatter
 
 from xlmodels.report import text
 from xlmodels.report.spec import Axis, Bars, Figure, HeatMap, Plot
@@ -39,8 +40,8 @@ _SHADES = LinearSegmentedColormap.from_list("shades", [f"#{BLUE}", "#9B59B6", "#
 _SIGNS = LinearSegmentedColormap.from_list("signs", [f"#{BLUE}", "white", f"#{RED}"])
 
 
-def pictures(figure: Figure, kinds: Sequence[str], dpi: int) -> dict[str, bytes]:
-    """The figure as a file of each kind, such as "svg"."""
+def pictures(figure: Figure, kinds: Sequence[str], dpi: int, crop: bool = False) -> dict[str, bytes]:
+    """The figure as a file of each kind, such as "svg". `crop` cuts off blank margins, which changes its shape."""
     with mpl.style.context(["default", _STYLE]):
         across, width = min(figure.across, len(figure.panels)), PAGE / figure.across
         size = (width * across, width * figure.aspect * figure.rows)
@@ -57,23 +58,23 @@ def pictures(figure: Figure, kinds: Sequence[str], dpi: int) -> dict[str, bytes]
         files = {}
         for kind in kinds:
             buffer = io.BytesIO()
-            canvas.savefig(buffer, format=kind, metadata={"Date": None})
+            canvas.savefig(buffer, format=kind, bbox_inches="tight" if crop else None, metadata={"Date": None})
             files[kind] = buffer.getvalue()
         return files
 
 
 def _plot(axes: Any, plot: Plot) -> None:
-    markers, named, shaded = cycle("*osD^vPX<>phHd"), {}, None
+    markers, named, shaded = cycle("os^DvPX<>ph*Hd"), {}, None
     for series in plot.series:
         colour = f"#{series.colour}"
         if series.shades is not None:
-            drawn = shaded = axes.scatter(series.x, series.y, 7, _SHADES(series.shades), linewidths=0, clip_on=False)
+            drawn = shaded = axes.scatter(series.x, series.y, 7, _SHADES(series.shades), linewidths=0, zorder=3)
         elif series.kind == "points":
             size = 10 if len(series.x) < 300 else 5
             drawn = axes.scatter(series.x, series.y, size, colour, alpha=0.65, linewidths=0, clip_on=False)
         elif series.kind == "marks":
             look = {"edgecolors": "white", "linewidths": 0.3, "zorder": 4, "clip_on": False}
-            drawn = axes.scatter(series.x, series.y, 42, colour, next(markers), **look)
+            drawn = axes.scatter(series.x, series.y, 42, colour, marker=next(markers), **look)
         else:
             dashes, width = _LINES[series.kind]
             (drawn,) = axes.plot(series.x, series.y, dashes, color=colour, linewidth=width, clip_on=False)
@@ -83,6 +84,7 @@ def _plot(axes: Any, plot: Plot) -> None:
         offset = (-4 * (label.align == "right"), 0)
         place = {"xytext": offset, "textcoords": "offset points", "annotation_clip": False}
         axes.annotate(label.words, (label.x, label.y), ha=label.align, va="center", size=6.5, bbox=box, **place)
+    axes.set(xscale="log" if plot.x.log else "linear", yscale="log" if plot.y.log else "linear")
     axes.set(title=plot.title, xlim=(plot.x.low, plot.x.high), ylim=(plot.y.low, plot.y.high))
     axes.set_aspect("equal" if plot.equal else "auto")
     axes.grid(plot.grid)
@@ -136,8 +138,9 @@ def _heat_map(axes: Any, heat: HeatMap) -> None:
 
 
 def _axis(drawn: Any, axis: Axis) -> None:
-    ticks = axis.ticks if axis.title else []
+    ticks = axis.ticks.tolist() if axis.title else []
     drawn.set_ticks(ticks, [_signed(text.shown(tick, axis.format)) for tick in ticks])
+    drawn.set_minor_formatter(NullFormatter())
     drawn.set_label_text(axis.title)
 
 

@@ -13,12 +13,13 @@ from xlmodels.report.style import BLUE
 
 @dataclass(frozen=True)
 class Axis:
-    """A number axis with a tick at every `step` from `low` to `high`."""
+    """A number axis with a tick at every `step` from `low` to `high`. On a `log` axis the step is a factor."""
 
     title: str
     low: float
     high: float
     step: float
+    log: bool = False
 
     @classmethod
     def over(cls, title: str, *values: ArrayLike, most: int = 6) -> "Axis":
@@ -26,24 +27,32 @@ class Axis:
         every = np.concatenate([np.ravel(np.asarray(part, float)) for part in values])
         finite = every[np.isfinite(every)]
         low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
-        if high - low <= 1e-9 * abs(high):
-            low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
+        if high - low <= 1e-6 * abs(high) + 1e-100:
+            low, high = low - max(abs(low), 1) / 10, high + max(abs(high), 1) / 10
         decade = math.floor(math.log10((high - low) / most))
         step = next(step for step in (size * 10.0**decade for size in (1, 2, 5, 10)) if step * most >= high - low)
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
         return cls(title, round(first * step, -decade), round(last * step, -decade), round(step, -decade))
 
+    @classmethod
+    def decades(cls, title: str, values: Floats) -> "Axis":
+        """The logarithmic axis that holds the positive `values`."""
+        return cls(title, 10.0 ** np.floor(np.log10(values.min())), 10.0 ** np.ceil(np.log10(values.max())), 10, True)
+
     @property
     def ticks(self) -> Floats:
-        return np.linspace(self.low, self.high, round((self.high - self.low) / self.step) + 1).round(300) + 0.0
+        if self.log:
+            return np.geomspace(self.low, self.high, round(math.log10(self.high / self.low)) + 1)
+        return np.arange(round(self.low / self.step), round(self.high / self.step) + 1) * self.step
 
     @property
     def format(self) -> str:
         """The number format of the tick labels."""
-        decimals = -math.floor(math.log10(self.step) + 1e-9)
-        if decimals > 5 or (self.step >= 1e5 and max(-self.low, self.high) >= 1e6):
-            return "0.00E+00"
-        return "0." + "0" * decimals if decimals > 0 else "0"
+        finest = math.floor(math.log10(self.low if self.log else self.step) + 1e-9)
+        coarsest = math.floor(math.log10(max(-self.low, self.high)) + 1e-9)
+        if finest < -5 or finest > 5:
+            return f"0.{'0' * max(coarsest - finest, 1)}E+00"
+        return "0." + "0" * -finest if finest < 0 else "0"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,15 @@
 """The look shared by every sheet that we write."""
 
-from copy import copy
+import math
+from functools import cache
 from typing import Any
 
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.worksheet import Worksheet
+
+from xlmodels.report.draft import Grid
 
 NAVY, BLUE, ORANGE, GREY, PALE = "1F3864", "2F6DB5", "D9731A", "6B7280", "EEF2F8"
 INK, SKY, LIGHT, RED, CREAM = "1F2937", "BBD3F0", "E5E7EB", "C0392B", "FDF1E7"
@@ -16,7 +19,8 @@ STYLES: dict[str, dict[str, object]] = {
     "title": {"font": Font(name="Calibri", size=18, bold=True, color=NAVY)},
     "heading": {"font": Font(name="Calibri", size=13, bold=True, color=NAVY)},
     "text": {"font": Font(name="Calibri", size=11)},
-    "verdict": {"font": Font(name="Calibri", size=12), "fill": PatternFill("solid", fgColor=PALE)},
+    "verdict": {"font": Font(name="Calibri", size=12, bold=True), "fill": PatternFill("solid", fgColor=PALE)},
+    "finding": {"font": Font(name="Calibri", size=11), "fill": PatternFill("solid", fgColor=PALE)},
     "caution": {"font": Font(name="Calibri", size=11), "fill": PatternFill("solid", fgColor=CREAM)},
     "caption": {"font": Font(name="Calibri", size=11, bold=True, color=NAVY)},
     "note": {"font": Font(name="Calibri", size=9, color=GREY)},
@@ -48,23 +52,18 @@ def put(sheet: Worksheet, row: int, column: int, value: object, style: str | Non
 
 
 class Pen:
-    """Like `put`, for many cells: openpyxl is slow to register a style, so each look is registered once and copied."""
+    """Like `put`, on a grid, which is many times faster. A `look` is worked out once, however many cells take it."""
 
-    def __init__(self, sheet: Worksheet) -> None:
-        self.sheet = sheet
-        self._looks: dict[tuple[str, str, str, int], Any] = {}
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        self.look = cache(self._look)
 
-    def put(
-        self, row: int, column: int, value: object, style: str, format: str, align: str = "general", indent: int = 0
-    ) -> None:
-        look = (style, format, align, indent)
-        if look in self._looks:
-            put(self.sheet, row, column, value)._style = copy(self._looks[look])
-            return
-        cell = put(self.sheet, row, column, value, style)
-        cell.number_format = format
-        cell.alignment = Alignment(horizontal=align, vertical="center", wrap_text=True, indent=indent)
-        self._looks[look] = copy(cell._style)
+    def put(self, row: int, column: int, value: object, look: int) -> None:
+        self.grid.put(row, column, None if isinstance(value, float) and not math.isfinite(value) else value, look)
+
+    def _look(self, style: str, format: str = "General", align: str = "left", indent: int = 0, **more: Any) -> int:
+        alignment = {"horizontal": align, "vertical": "center", "wrap_text": True, "indent": indent}
+        return self.grid.look(STYLES[style], format, **alignment | more)
 
 
 def fit_to_page(sheet: Worksheet) -> None:

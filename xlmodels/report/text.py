@@ -6,7 +6,7 @@ from functools import cache
 
 from xlmodels.names import label
 
-SHARE, RATIO, WHOLE, SCIENTIFIC = "0.0%", "0.000", "0", "0.00E+00"
+SHARE, RATIO, WHOLE, THOUSANDS, SCIENTIFIC = "0.0%", "0.000", "0", "#,##0", "0.00E+00"
 _EMS = {
     " ": 0.23,
     **dict.fromkeys("iljI.,:;'|", 0.26),
@@ -21,15 +21,14 @@ def digits(scale: float) -> str:
     if not scale or not math.isfinite(scale):
         return WHOLE
     decimals = 2 - math.floor(math.log10(abs(scale))) + (100 <= abs(scale) < 1000)
-    return SCIENTIFIC if decimals > 6 else "#,##0" if decimals <= 0 else "0." + "0" * decimals
+    return SCIENTIFIC if decimals > 6 else THOUSANDS if decimals <= 0 else "0." + "0" * decimals
 
 
 def shown(value: float, style: str) -> str:
     """What Excel displays for `value` in one of our number formats."""
-    decimals = len(style.partition(".")[2].rstrip("%"))
-    if style == SCIENTIFIC:
-        return f"{value:.2E}"
-    return f"{value:{',' * (',' in style)}.{decimals}{'%' if style.endswith('%') else 'f'}}"
+    decimals = len(style.partition(".")[2].removesuffix("E+00").removesuffix("%"))
+    kind = "E" if "E" in style else "%" if "%" in style else "f"
+    return f"{value:{',' * (',' in style)}.{decimals}{kind}}"
 
 
 def with_unit(name: str, unit: str) -> str:
@@ -40,7 +39,7 @@ def with_unit(name: str, unit: str) -> str:
 
 def shorten(text: object, most: int) -> str:
     """One printable line for a chart. The middle is cut, since long headers tend to differ at either end."""
-    line = "".join(filter(str.isprintable, label(text)))
+    line = label("".join(letter if letter.isprintable() else " " for letter in label(text)))
     return line if len(line) <= most else f"{line[: most - most // 3 - 1]}…{line[-(most // 3) :]}"
 
 
