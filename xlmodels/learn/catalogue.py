@@ -34,8 +34,8 @@ def _by_ratio(low: float, high: float) -> list[float]:
 
 
 _M5P = {"min_samples_split": [4, 6, 8, 12, 16, 24, 32], "smoothing": [2, 4, 8, 15, 30]}
-_SVR = {"C": _by_ratio(1, 100), "gamma": _by_ratio(0.05, 2), "epsilon": _by_ratio(0.01, 0.2)}
-_MLP = {"alpha": _by_ratio(0.001, 1), "learning_rate_init": _by_ratio(0.002, 0.02)}
+_SVR = {"C": _by_ratio(1, 200), "gamma": _by_ratio(0.05, 2), "epsilon": _by_ratio(0.01, 0.2)}
+_MLP = {"alpha": _by_ratio(0.01, 1), "learning_rate_init": _by_ratio(0.003, 0.02)}
 # The spaces of the four ensembles are those of Table 3 in Symmetry 2025, 17(6), 944.
 _FOREST = {
     "max_trees": _whole(100, 500, 10),

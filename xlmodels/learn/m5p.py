@@ -1,6 +1,7 @@
 """M5P: a tree with a linear equation in each leaf (Quinlan 1992; Wang and Witten 1997), after Weka's version."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -15,7 +16,8 @@ from xlmodels.model.predictor import Predictor
 from xlmodels.model.rules import Rules
 
 Leaf = Literal["ols", "lasso", "ridge"]
-ALPHAS = {"lasso": 0.3, "ridge": 0.3}
+SMOOTHING = 15.0
+ALPHAS = {"lasso": 0.15, "ridge": 0.3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ def fit(
     leaf: Leaf = "ols",
     alpha: float | None = None,
     min_samples_split: int = 4,
-    smoothing: float = 15.0,
+    smoothing: float = SMOOTHING,
 ) -> Predictor:
     """`alpha` is the penalty of lasso or ridge leaves. `smoothing` is a parent's weight in rows; 0 turns it off."""
     encoding = ranked(sample)
@@ -177,7 +179,7 @@ def _smooth(levels: list[Level], equations: list[Floats], smoothing: float) -> F
 def _first_rows(levels: list[Level]) -> Ints:
     """Per node, how many training rows lie to its left. It puts the leaves in reading order."""
     firsts = [np.zeros(1, np.int64)]
-    for above, level in zip(levels, levels[1:], strict=False):
+    for above, level in pairwise(levels):
         firsts.append(firsts[-1][above.split].repeat(2))
         firsts[-1][1::2] += level.sizes[::2]
     return np.concatenate(firsts)

@@ -13,7 +13,7 @@ from xlmodels.model.arrays import Ints
 MOST_ROWS = 10_000  # enough to rank settings
 # Sized so that a recipe's searches take under a minute on 700 rows.
 _DRAWS = {
-    "lasso": 8, "ridge": 8, "m5p": 8, "m5p-lasso": 8, "m5p-ridge": 8, "svr": 10, "mlp": 4,
+    "lasso": 12, "ridge": 12, "m5p": 12, "m5p-lasso": 12, "m5p-ridge": 12, "svr": 16, "mlp": 4,
     "forest": 20, "adaboost": 8, "xgboost": 20, "lightgbm": 20,
 }  # fmt: skip
 

@@ -1,6 +1,7 @@
 """The smooth learners from scikit-learn: a support vector machine and a neural network, on standardised data."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,13 @@ from xlmodels.model.predictor import Predictor
 MOST_CENTRES = 3000  # training takes the square of the rows or more, and most rows become a line in the worksheet
 
 
-def svr(sample: Sample, seed: int, gamma: float = 0.5, **settings: Any) -> Predictor:
+def svr(sample: Sample, seed: int, gamma: float = 0.3, **settings: Any) -> Predictor:
     """`gamma` multiplies the mean squared difference over the features, so it suits any number of them."""
     sample = sample.take(at_most(MOST_CENTRES, len(sample), seed))
     encoding = plain(sample)
     x = encoding(sample.raw)
     inputs, target = Scale.of(x), Scale.of(sample.y)
-    machine = SVR(gamma=gamma / x.shape[1], **{"C": 10.0, "epsilon": 0.05, "tol": 0.01} | settings)
+    machine = SVR(gamma=gamma / x.shape[1], **{"C": 30.0, "epsilon": 0.05, "tol": 0.01} | settings)
     return Predictor(encoding, svr_kernel(machine.fit(inputs(x), target(sample.y)), inputs, target))
 
 
@@ -34,8 +35,8 @@ def mlp(sample: Sample, seed: int, **settings: Any) -> Predictor:
     batches = -(-len(x) // 200)
     epochs = max(20, 300 // batches)
     defaults = {
-        "alpha": 0.03,
-        "learning_rate_init": 0.005,
+        "alpha": 0.1,
+        "learning_rate_init": 0.008,
         "batch_size": -(-len(x) // batches),  # a short last batch would jolt the final weights
         "max_iter": epochs,
         "n_iter_no_change": epochs,
@@ -43,4 +44,4 @@ def mlp(sample: Sample, seed: int, **settings: Any) -> Predictor:
     network = MLPRegressor(hidden_layer_sizes=(128, 64, 32), random_state=seed, **defaults | settings)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(inputs(x).astype(np.float32), target(sample.y).astype(np.float32))
-    return Predictor(encoding, mlp_network(network, inputs, target))
+    return Predictor(encoding, mlp_network(network, inputs, replace(target, sd=sample.y.std())))  # 0 for a constant

@@ -1,4 +1,4 @@
-"""Grows the unpruned M5P tree, a whole level at a time."""
+"""Where thresholds go, and the unpruned M5P tree, grown a whole level at a time."""
 
 from dataclasses import dataclass
 
@@ -64,7 +64,7 @@ def _best(columns: Floats, scores: Floats, order: Ints, sizes: Ints) -> tuple[In
         z, values = scores[order[block]], np.take_along_axis(columns[block], order[block], axis=1)
         total, squares = z.cumsum(axis=1)[:, cuts], (z * z).cumsum(axis=1)[:, cuts] - starts[node]
         both = (_spread(total, squares, left) + _spread(total, size - squares, size - left)) / size
-        spread[block] = np.where(values[:, cuts] < values[:, cuts + 1], both, np.inf)
+        spread[block] = np.where(apart(values[:, cuts], values[:, cuts + 1]), both, np.inf)
 
     # Ties go to the first feature and the lowest threshold.
     firsts = node.searchsorted(np.arange(len(sizes)))
@@ -73,7 +73,7 @@ def _best(columns: Floats, scores: Floats, order: Ints, sizes: Ints) -> tuple[In
     least = least[feature, np.arange(len(sizes))]
     winners = np.flatnonzero(spread[feature[node], np.arange(len(cuts))] <= least[node] + 1e-9)
     cut = cuts[winners[winners.searchsorted(firsts)]]
-    threshold = _between(columns[feature, order[feature, cut]], columns[feature, order[feature, cut + 1]])
+    threshold = midpoints(columns[feature, order[feature, cut]], columns[feature, order[feature, cut + 1]])
     return np.where(least < np.inf, feature, -1), threshold
 
 
@@ -82,7 +82,11 @@ def _spread(total: Floats, squares: Floats, count: Ints) -> Floats:
     return count * np.maximum((squares - total * total / count) / count - 1e-9, 0) ** 0.2
 
 
-def _between(low: Floats, high: Floats) -> Floats:
-    """Midpoints that print exactly: 0.4, not 0.39999999999999997."""
-    middle = np.array([float(f"{value:.12g}") for value in ((low + high) / 2).tolist()])
-    return np.where((low <= middle) & (middle < high), middle, low)
+def apart(low: Floats, high: Floats) -> Bools:
+    """Whether a threshold may go between two values. 0.3 and 0.1 + 0.2 are one number to Excel and to its user."""
+    return high - low > 2e-11 * np.abs(low)
+
+
+def midpoints(low: Floats, high: Floats) -> Floats:
+    """Thresholds that print exactly, between values that are `apart`: 0.4, not 0.39999999999999997."""
+    return np.array([float(f"{value:.12g}") for value in ((low + high) / 2).tolist()])

@@ -10,6 +10,7 @@ import numpy as np
 from xlmodels.learn import lower
 from xlmodels.learn.encode import Scale, at_most, plain, signs
 from xlmodels.learn.sample import Sample
+from xlmodels.learn.splits import apart, midpoints
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.predictor import Predictor
 from xlmodels.model.rules import Rules
@@ -18,27 +19,40 @@ MOST_LEAVES = 20_000
 MOST_ROWS = 20_000  # for one tree of a forest, or for AdaBoost
 
 
-def _in_any_units(grow: Callable[..., Rules]) -> Callable[..., Predictor]:
+def _on_ranks(grow: Callable[..., Rules]) -> Callable[..., Predictor]:
     """Makes `fit(sample, seed, **settings)` of `grow(x, y, signs, seed, **settings)`.
 
-    The libraries work in float32 with absolute tolerances, so they are given numbers of order 1. Inputs are scaled by
-    powers of two, which leaves every comparison with a threshold exact.
+    The libraries work in float32 with absolute tolerances, so they get each feature's ranks and a standardised target.
+    Units then cannot matter, and every threshold comes back as a short decimal between two tested values.
     """
 
     @wraps(grow)
     def fit(sample: Sample, seed: int, **settings: Any) -> Predictor:
         encoding = plain(sample)
         x, target = encoding(sample.raw), Scale.of(sample.y)
-        unit = np.ldexp(1.0, np.frexp(Scale.of(x).sd)[1] - 10)
-        rules = grow(x / unit, target(sample.y), signs(sample, encoding), seed, **settings)
+        gaps = [_gaps(column) for column in x.T]
+        ranks = np.column_stack([gap[0].searchsorted(column) for gap, column in zip(gaps, x.T, strict=True)])
+        rules = grow(ranks.astype(float), target(sample.y), signs(sample, encoding), seed, **settings)
+
+        bounds = np.array([rules.lower.T, rules.upper.T])
+        for feature, gap in enumerate(gaps):
+            ends = bounds[:, feature]
+            used, places = np.unique(ends[np.isfinite(ends)].astype(np.int64), return_inverse=True)
+            ends[np.isfinite(ends)] = midpoints(*gap[:, used])[places]
         shifted = rules.trees == 0 if rules.votes is None else True  # a sum moves with one tree, a median with all
         values = rules.values * target.sd + target.mean * shifted
-        return Predictor(encoding, replace(rules, lower=rules.lower * unit, upper=rules.upper * unit, values=values))
+        return Predictor(encoding, replace(rules, lower=bounds[0].T.copy(), upper=bounds[1].T.copy(), values=values))
 
     return fit
 
 
-@_in_any_units
+def _gaps(column: Floats) -> Floats:
+    """The values below and above each place where a threshold may go, shape (2, places)."""
+    values = np.sort(column)
+    return np.array([values[:-1], values[1:]])[:, apart(values[:-1], values[1:])]
+
+
+@_on_ranks
 def lightgbm(
     x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 300, num_leaves: int = 16, **settings: Any
 ) -> Rules:
@@ -60,7 +74,7 @@ def lightgbm(
     return lower.lightgbm_rules(booster, x.shape[1])
 
 
-@_in_any_units
+@_on_ranks
 def xgboost(
     x: Floats,
     y: Floats,
@@ -88,7 +102,7 @@ def xgboost(
     return lower.xgboost_rules(train(parameters | settings, DMatrix(x, y, nthread=1), n_estimators), x.shape[1])
 
 
-@_in_any_units
+@_on_ranks
 def forest(
     x: Floats,
     y: Floats,
@@ -100,11 +114,11 @@ def forest(
     min_samples_leaf: int = 1,
     **settings: Any,
 ) -> Rules:
-    """A forest gains more from deep trees than from many, so it is the trees beyond 100 that give way to the cap."""
+    """A forest gains more from deep trees than from many, so it is the trees beyond 50 that give way to the cap."""
     from sklearn.ensemble import RandomForestRegressor
 
     rows = min(len(y), MOST_ROWS)
-    leaves = max(2, min(MOST_LEAVES // 100, 2**max_depth, rows // min_samples_leaf))
+    leaves = max(2, min(MOST_LEAVES // 50, 2**max_depth, int(0.65 * rows / min_samples_leaf)))  # 63% of rows are drawn
     grown = RandomForestRegressor(
         min(max_trees, MOST_LEAVES // leaves),
         max_features=min(max_features, x.shape[1]),
@@ -119,9 +133,9 @@ def forest(
     return lower.forest_rules(grown.fit(x, y), x.shape[1])
 
 
-@_in_any_units
+@_on_ranks
 def adaboost(
-    x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 100, max_depth: int = 6, **settings: Any
+    x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 100, max_depth: int = 7, **settings: Any
 ) -> Rules:
     """AdaBoost.R2. The weighted median of monotone trees is monotone."""
     from sklearn.ensemble import AdaBoostRegressor

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xlmodels.model.arrays import Floats, Ints, blocks, require, require_finite
+
+STRIP_BITS = 2048
+FEW = 16  # rows, for which the number of NumPy calls matters more than the work in them
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +67,15 @@ class Rules:
 
     def box(self, x: Floats) -> Ints:
         """The box that holds each row, for a single tree."""
-        return self._index.boxes[self._index.slots(self._index.bins(x))].max(axis=1)
+        return self._index.boxes[self._index.slots(self._index.bins(x))[:, 0]]
 
     def _combine(self, slots: Ints, x: Floats) -> Floats:
         values = self._index.values.take(slots)
         if self.votes is not None:
-            return _weighted_median(np.add.reduceat(values, self._index.first_words, axis=1), self.votes)
+            return _weighted_median(values, self.votes)
         total = values.sum(axis=1)
         if self.slopes is not None:
-            for boxes in np.maximum.reduceat(self._index.boxes[slots], self._index.first_words, axis=1).T:
+            for boxes in self._index.boxes[slots].T:
                 total += np.einsum("ij,ij->i", self.slopes[boxes], x)
         return total
 
@@ -81,53 +83,86 @@ class Rules:
 class _Index:
     """Finds a row's box in every tree at once, without walking the trees.
 
-    Each box is one bit, and each tree fills whole words. Per feature, a table gives for each bin between thresholds
-    the boxes still possible. The AND over the features leaves one bit per tree.
+    Each box is one bit, and each tree fills whole words. The thresholds cut each feature into bins, and each bin has
+    the bits of the boxes still possible. The AND over the features leaves one bit per tree.
+
+    Neighbouring bins differ in few words. So the words are cut into strips, and `strips` says for each bin which
+    lines of `table` to join. That keeps the table small enough for the processor's cache.
     """
 
     def __init__(self, rules: Rules) -> None:
         sizes = np.bincount(rules.trees)
-        bits = next(bits for bits in (8, 16, 32, 64) if bits >= min(sizes.max(), 64))
-        kind = np.dtype(f"uint{bits}")
+        self.bits = bits = next(bits for bits in (8, 16, 32, 64) if bits >= min(sizes.max(), 64))
         words = -(-sizes // bits)
-        self.words = int(words.sum())
-        self.first_words = np.cumsum(words) - words
-        word, bit = np.divmod(np.arange(len(rules.trees)) - (np.cumsum(sizes) - sizes)[rules.trees], bits)
-        word += self.first_words[rules.trees]
-        mask = kind.type(1) << bit.astype(kind)
-
-        # A word with no bit left counts as bit `bits`: a spare slot that holds no box.
-        self.offsets = np.arange(self.words) * (bits + 1)
-        self.boxes = np.full(self.words * (bits + 1), -1)
-        self.boxes[self.offsets[word] + bit] = np.arange(len(word))
-        self.values = np.append(rules.values, 0.0)[self.boxes]
+        self.trees, self.words = len(sizes), int(words.sum())
+        gaps = (words.cumsum() - words) * bits - (sizes.cumsum() - sizes)
+        slots = np.arange(len(rules.trees)) + gaps[rules.trees]
+        self.boxes = np.zeros(self.words * bits, np.int64)
+        self.boxes[slots] = np.arange(len(slots))
+        self.values = rules.values[self.boxes]
+        self.offsets = np.arange(self.words) * bits
 
         bounded = np.isfinite(rules.lower).any(axis=0) | np.isfinite(rules.upper).any(axis=0)
-        self.features: list[int] = np.flatnonzero(bounded).tolist()
+        self.features = np.flatnonzero(bounded) if bounded.any() else np.zeros(1, np.int64)
         self.edges: list[Floats] = []
-        self.tables: list[NDArray[Any]] = []
+        spans = []  # per feature and box, the first bin inside and the first bin past it
         for feature in self.features:
-            lower, upper = rules.lower[:, feature], rules.upper[:, feature]
-            edges = np.unique(np.concatenate([lower[lower > -np.inf], upper[upper < np.inf], [np.inf]]))
-            toggles = np.zeros((len(edges) + 1, self.words), kind)
-            for bound in (lower, upper):
-                np.bitwise_xor.at(toggles, (edges.searchsorted(bound, "right"), word), mask)
+            bounds = np.array([rules.lower[:, feature], rules.upper[:, feature]])
+            edges = np.append(np.unique(bounds[np.isfinite(bounds)]), np.inf)
+            spans.append(edges.searchsorted(bounds, "right") + sum(map(len, self.edges)))
             self.edges.append(edges)
-            self.tables.append(np.bitwise_xor.accumulate(toggles, axis=0))
+        counts = [len(edges) for edges in self.edges]
+        self.keys = _keys(self.features.repeat(counts), np.concatenate(self.edges))
+
+        count = -(-self.words * bits // STRIP_BITS)
+        length = -(-self.words // count)
+        strip, word = np.divmod(slots // bits, length)
+        changes = np.zeros((count, sum(counts) + 1), bool)
+        changes[strip, spans] = True
+        lines = changes.cumsum().reshape(changes.shape) - 1
+        steps = np.zeros((lines[-1, -1] + 1) * length, f"uint{bits}")
+        bit = np.left_shift(1, (slots % bits).astype(steps.dtype))
+        for first, past in spans:
+            np.add.at(steps, lines[strip, first] * length + word, bit)
+            np.subtract.at(steps, lines[strip, past] * length + word, bit)
+        self.table = steps.reshape(-1, length).cumsum(axis=0, dtype=steps.dtype)
+        self.strips = lines.T.copy()
 
     def bins(self, x: Floats) -> Ints:
-        found = [edges.searchsorted(x[:, feature]) for feature, edges in zip(self.features, self.edges, strict=True)]
-        return np.array(found, dtype=np.int64).reshape(len(found), len(x))
+        """Per bounded feature and row, the bin, numbered on through all features."""
+        columns = x.T[self.features]
+        if len(x) < 8 * FEW:
+            return self.keys.searchsorted(_keys(self.features[:, None], columns))
+        bins, first = np.empty(columns.shape, np.int64), 0
+        for found, column, edges in zip(bins, columns, self.edges, strict=True):
+            for block in blocks(len(x), 16):
+                order = column[block].argsort()  # sorting the rows is quicker than a search for each
+                counts = np.diff(column[block][order].searchsorted(edges, "right"), prepend=0)
+                found[block][order] = np.arange(first, first + len(edges)).repeat(counts)
+            first += len(edges)
+        return bins
 
     def slots(self, bins: Ints) -> Ints:
-        """Per row and word, a place in `boxes` and `values`."""
-        if not self.tables:
-            return np.broadcast_to(self.offsets, (bins.shape[1], self.words))
-        alive = self.tables[0].take(bins[0], axis=0)
-        for table, found in zip(self.tables[1:], bins[1:], strict=True):
-            alive &= table.take(found, axis=0)
-        alive -= 1
-        return np.bitwise_count(alive) + self.offsets
+        """Per row and tree, a place in `boxes` and `values`."""
+        lines = self.strips.take(bins, axis=0)
+        if bins.shape[1] < FEW:
+            alive = np.bitwise_and.reduce(self.table.take(lines, axis=0))
+        else:
+            alive = self.table.take(lines[0], axis=0)
+            for found in lines[1:]:
+                alive &= self.table.take(found, axis=0)
+        rows, words = len(alive), self.strips.shape[1] * self.table.shape[1]
+        if self.words == self.trees:
+            return np.bitwise_count(alive.reshape(rows, words)[:, : self.words] - 1) + self.offsets
+        places = np.flatnonzero(alive != 0).reshape(rows, self.trees)
+        return np.bitwise_count(alive.take(places) - 1) + (places - words * np.arange(rows)[:, None]) * self.bits
+
+
+def _keys(features: Ints, values: Floats) -> NDArray[np.complex128]:
+    """Complex numbers sort by their real part first, so one search serves all features."""
+    keys = np.empty(values.shape, complex)
+    keys.real, keys.imag = features, values
+    return keys
 
 
 def _weighted_median(values: Floats, votes: Floats) -> Floats:

@@ -1,0 +1,162 @@
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.learn.samples import mixed, numbers, of_table
+from xlmodels.errors import InputError
+from xlmodels.learn import trees
+from xlmodels.learn.catalogue import CATALOGUE, learner
+from xlmodels.learn.encode import plain, ranked, signs
+from xlmodels.learn.search import draw
+from xlmodels.model.features import Blank, Indicator, Number
+from xlmodels.study.settings import MODELS
+
+NAMES = [name for name in MODELS if name not in ("equation", "gp", "blend")]
+QUICK = {
+    "mlp": {"max_iter": 80},
+    "forest": {"max_trees": 15},
+    "adaboost": {"n_estimators": 15},
+    "xgboost": {"n_estimators": 60},
+    "lightgbm": {"n_estimators": 60},
+}
+
+
+def fit(name, sample, **settings):
+    return learner(name).fit(sample, 0, **QUICK.get(name, {}) | settings)
+
+
+def test_every_model_is_listed_and_can_go_to_a_worker():
+    assert tuple(pickle.loads(pickle.dumps(CATALOGUE))) == MODELS
+
+
+def test_a_mistyped_name_gets_a_suggestion():
+    with pytest.raises(InputError, match="Did you mean 'lightgbm'"):
+        learner("lightgmb")
+
+
+def test_our_own_learners_load_no_library():
+    code = (
+        "import sys, xlmodels.learn.catalogue, xlmodels.learn.m5p, xlmodels.learn.trees, xlmodels.learn.smoter;"
+        "sys.exit(bool({'sklearn', 'scipy', 'pandas', 'lightgbm', 'xgboost'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_encoding_keeps_what_varies():
+    sample = mixed(directions={1: -1, 2: 1})
+    encoding = plain(sample)
+    dummies = [Indicator(2, (level,)) for level in range(3)]
+    fills = np.nanmedian(sample.raw, axis=0)
+    assert list(encoding.features) == [Number(0, fills[0]), Number(1, fills[1]), Blank(1), *dummies, Blank(2)]
+    assert signs(sample, encoding).tolist() == [0, -1, 0, 0, 0, 0, 0]
+    assert len(plain(sample, reference=True).features) == 6
+
+
+def test_levels_are_ranked_by_their_mean_result():
+    sample = replace(mixed(6), raw=np.array([[0, 0, level, 0.0] for level in (0, 1, 1, 2)]), y=np.array([9, 1, 1, 2.0]))
+    assert ranked(sample).features == (Indicator(2, (0, 2, 3)), Indicator(2, (0,)))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_it_learns_with_categories_and_blanks_and_repeats_itself(name):
+    train, test = mixed(), mixed(seed=1)
+    predicted = fit(name, train)(test.raw)
+    assert np.std(predicted - test.y) < 0.45 * test.y.std()
+    assert np.array_equal(predicted, fit(name, train)(test.raw))
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("rows", [12, 30])
+def test_it_learns_from_few_rows(name, rows):
+    x = np.linspace(1, 2, rows)
+    assert np.std(fit(name, numbers(x, 5 * x))(x[:, None]) - 5 * x) < 0.3 * np.std(5 * x)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_units_do_not_matter(name, base):
+    sample = of_table(base)
+    other = numbers(sample.raw * [2.0**-40, 2.0**40, 1], sample.y * 2.0**-50)
+    np.testing.assert_allclose(fit(name, other)(other.raw) * 2.0**50, fit(name, sample)(sample.raw), rtol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["forest", "adaboost", "xgboost", "lightgbm"])
+def test_trees_tell_apart_values_that_float32_cannot(name):
+    x = 1e9 + np.arange(40.0)
+    assert np.std(fit(name, numbers(x, x))(x[:, None]) - x) < 3
+
+
+@pytest.mark.parametrize("name", ["m5p", "forest", "adaboost", "xgboost", "lightgbm"])
+def test_thresholds_are_short_and_never_part_values_that_excel_calls_equal(name):
+    x = np.tile([0.3, 0.1 + 0.2, 0.6, 1.2], 25)
+    bounds = fit(name, numbers(x, np.tile([0, 5, 40, 10], 25))).form.upper
+    assert set(bounds.ravel()) == {0.45, 0.9, np.inf}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    ("x", "y"),
+    [
+        (np.arange(20), np.full(20, 0.1)),
+        (np.full(20, 0.1), np.arange(20) % 5),
+        (np.full(20, np.nan), np.arange(20) % 5),
+        ([1], [3]),
+        ([1, 2], [3, 3]),
+    ],
+)
+def test_with_nothing_to_learn_it_gives_the_middle(name, x, y):
+    sample = numbers(x, y)
+    np.testing.assert_allclose(fit(name, sample)(sample.raw), np.mean(y), atol=0.4 * np.std(y) + 1e-9)
+
+
+@pytest.mark.parametrize("name", ["linear", "m5p", "lightgbm", "xgboost"])
+def test_a_blank_is_not_read_as_zero(name, base):
+    fitted = fit(name, of_table(base))
+    blank, middle, zero = fitted(np.array([[value, 0.5, 0.5] for value in (np.nan, base.a.median(), 0)]))
+    assert blank == pytest.approx(middle)
+    assert blank > zero + 2
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if learner(name).monotone])
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_directions_hold_against_the_data(name, seed):
+    sample = mixed(seed=seed, directions={0: 1, 1: -1})
+    sample = replace(sample, y=sample.y + 8 * np.sin(12 * sample.raw[:, 0]))
+    fitted = fit(name, sample)
+    for place, sign in sample.directions.items():
+        grid = np.repeat(sample.raw[:60], 50, axis=0)
+        grid[:, place] = np.tile(np.linspace(-0.2, 1.2, 50), 60)
+        assert (sign * np.diff(fitted(grid).reshape(60, 50))).min() >= -1e-12
+    assert np.corrcoef(fitted(sample.raw), sample.y)[0, 1] > 0.3
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("forest", {"max_trees": 500}),
+        ("adaboost", {"n_estimators": 30}),
+        ("xgboost", {"n_estimators": 50, "max_depth": 10}),
+        ("lightgbm", {"n_estimators": 50, "num_leaves": 200}),
+    ],
+)
+def test_ensembles_stay_under_the_cap(name, settings, base, monkeypatch):
+    monkeypatch.setattr(trees, "MOST_LEAVES", 500)
+    assert 100 < len(fit(name, of_table(base), **settings).form.values) <= 500
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if learner(name).space])
+def test_drawn_settings_are_accepted(name):
+    sample = mixed(40)
+    (settings,) = draw(learner(name), sample, 1, 0)
+    assert np.corrcoef(learner(name).fit(sample, 0, **settings)(sample.raw), sample.y)[0, 1] > 0.7
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if learner(name).readable])
+def test_equations_count_their_rows(name, base):
+    sample = of_table(base)
+    rules = fit(name, sample).form
+    assert rules.counts.tolist() == np.bincount(rules.box(sample.raw)).tolist()

@@ -1,0 +1,86 @@
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestRegressor
+
+from tests.learn.samples import mixed, numbers
+from xlmodels.learn.catalogue import CATALOGUE, learner
+from xlmodels.learn.encode import plain
+from xlmodels.learn.lower import forest_rules
+from xlmodels.model import explain
+from xlmodels.model.explain import shapley
+from xlmodels.model.features import Combination, Encoding, Number
+from xlmodels.model.predictor import Blend, Link, Predictor
+from xlmodels.model.rules import Rules
+
+
+def by_definition(fitted, row, background):
+    """The mean gain of each input over every order of the inputs."""
+    orders = list(permutations(range(len(row))))
+    shares = np.zeros(len(row))
+    for order in orders:
+        mix = background.copy()
+        for place in order:
+            before = fitted(mix).mean()
+            mix[:, place] = row[place]
+            shares[place] += fitted(mix).mean() - before
+    return [fitted(background).mean(), *shares / len(orders)]
+
+
+def assert_exact(fitted, raw):
+    rows, background = raw[2:6], raw[10:22]
+    expected = [by_definition(fitted, row, background) for row in rows]
+    np.testing.assert_allclose(shapley(fitted, rows, background), expected, atol=1e-9)
+
+
+@pytest.fixture(scope="module")
+def wide():
+    x = np.random.default_rng(0).random((200, 10)).round(1)
+    return numbers(x, 10 * x[:, 0] * x[:, 1] * x[:, 2] + 4 * np.sin(6 * x[:, 3]) * x[:, 4] + x[:, 5:].sum(axis=1))
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_every_model_matches_the_definition(name):
+    sample = mixed()
+    assert_exact(learner(name).fit(sample, 0), sample.raw)
+
+
+@pytest.mark.parametrize("link", [Link(), Link(0.5), Link(high=28)])
+def test_links_blends_and_combined_features(link):
+    sample = mixed()
+    tree = learner("m5p").fit(sample, 0)
+    ratio = Combination((Number(0), Number(1, 0.5)), (1.0, -2.0))
+    line = Predictor(Encoding((ratio,)), Rules.line(1, np.array([3.0])))
+    assert_exact(Blend((replace(tree, link=link), line), (0.7, 0.3)), sample.raw)
+    assert_exact(Blend((tree, line), (0.7, 0.3), link), sample.raw)
+
+
+@pytest.mark.parametrize("name", ["m5p", "lightgbm"])
+def test_the_closed_form_equals_enumeration(name, wide):
+    fitted, rows, background = learner(name).fit(wide, 0), wide.raw[:3], wide.raw[-8:]
+    expected = explain._enumerated(fitted, rows, background, np.arange(10))
+    np.testing.assert_allclose(shapley(fitted, rows, background)[:, 1:], expected, atol=1e-10)
+
+
+def test_a_forest_matches_the_shap_package(wide):
+    shap = pytest.importorskip("shap")
+    library = RandomForestRegressor(10, random_state=0).fit(wide.raw, wide.y)
+    rows, background = wide.raw[:20] + 0.013, wide.raw[-32:] + 0.013  # shap rounds thresholds to float32
+    explainer = shap.TreeExplainer(library, background, feature_perturbation="interventional")
+    ours = shapley(Predictor(plain(wide), forest_rules(library, 10)), rows, background)
+    np.testing.assert_allclose(ours[:, 1:], explainer.shap_values(rows), atol=1e-6)
+    np.testing.assert_allclose(ours[:, 0], explainer.expected_value)
+
+
+@pytest.mark.parametrize("name", ["svr", "mlp", "adaboost"])
+def test_sampled_values_are_close_sum_exactly_and_do_not_depend_on_other_rows(name, wide):
+    fitted, rows, background = learner(name).fit(wide, 0), wide.raw[:4], wide.raw[-32:]
+    values = shapley(fitted, rows, background)
+    errors = values[:, 1:] - explain._enumerated(fitted, rows, background, np.arange(10))
+    assert 1e-9 < errors.std() < 0.02 * wide.y.std()
+    np.testing.assert_allclose(values.sum(axis=1), fitted(rows), rtol=1e-12)
+    np.testing.assert_allclose(shapley(fitted, rows[3:], background)[0], values[3], atol=1e-12)
+    assert not shapley(fitted, rows[:1], rows[:1])[0, 1:].any()
+    assert shapley(fitted, rows[:0], background).shape == (0, 11)
