@@ -31,7 +31,7 @@ class Warp:
         least = x.min(axis=0)
         origin = np.minimum(least, 0)
         typical = np.array([np.median(column[column > 0]) if column.any() else 1.0 for column in (x - origin).T])
-        return cls(plain, x, origin, typical * np.where(least > 0, 0.3, 1.5))
+        return cls(plain, x, origin, typical * np.where(least > 0, 0.15, 1.5))
 
     @cached_property
     def numbers(self) -> Bools:
