@@ -115,7 +115,7 @@ def made():
         "matern": model_of(part(kernel("matern52", x, random)), Conformal(scores)),
         "network": model_of(part(network([len(FEATURES), 16, 8, 4, 1], random)), Conformal(scores)),
         "it's Σ 1": model_of(blend, Conformal(scores, link=Link(0), spread=spread)),
-        "constant": model_of(Predictor(Encoding(()), Rules.line(2.0, np.zeros(0))), Conformal(scores)),
+        "constant": model_of(part(Rules.line(2.0, np.zeros(len(FEATURES)))), Conformal(scores)),
     }
 
 

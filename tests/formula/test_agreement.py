@@ -111,8 +111,8 @@ def test_awkward_rows_are_refused_and_explained(engine, cases):
     table = engine.table("tree Calculator")[len(rows) - len(AWKWARD) : len(rows)]
     assert table.Prediction.tolist()[8:] == ["#N/A"] * 9 + ["#NUM!", "#DIV/0!", "#N/A", "", ""]
     checks, reasons = table.Check.tolist(), model.check(AWKWARD)
-    assert checks[:12] == reasons[:12]
-    assert checks[12].startswith("D is '0.5', which is") and checks[13].endswith("not a number")
+    assert checks[:13] == reasons[:13]
+    assert checks[13].endswith("not a number")
     assert checks[15] == reasons[15] == "ρ/fc1 is 0.2, far outside the tested range 100 to 400"
     assert checks[18:] == [f"d holds an error; {reasons[15]}", f"{model.inputs[2]} holds an error", "", ""]
 

@@ -1,7 +1,7 @@
 """Finding the boxes that hold a row, with SUMIFS.
 
 Spreadsheets compare only about 15 digits, which would send a value next to a threshold the wrong way. So each feature
-first becomes a bin, the count of thresholds below it, by the sign of an exact difference. Boxes hold whole numbers.
+first becomes a bin, the count of thresholds below it, by a magnified difference. Boxes hold whole numbers.
 """
 
 import operator
@@ -18,7 +18,7 @@ from xlmodels.model.features import Feature, Number
 from xlmodels.model.rules import Rules
 
 _MOST_TESTS = 56  # in one SUMIFS, so that it fits in a step
-_HUGE = 1e300
+_HUGE = 1e150
 _COMPARE = {">=": operator.ge, "<=": operator.le, "<>": operator.ne}
 
 
@@ -111,7 +111,7 @@ def _bin(features: Features, feature: Feature, edges: Floats) -> Term:
     def count(title: str, text: str, thresholds: Floats) -> str:
         # The last threshold is never passed. It keeps the range from being one cell, which LibreOffice would round.
         cells = features.program.tables.add("Thresholds", [title], [np.append(thresholds, _HUGE).clip(-_HUGE, _HUGE)])
-        return f"SUMPRODUCT(--(SIGN({text}-{cells[0]})>0))"
+        return f"SUMPRODUCT(--(({text}-{cells[0]})*1E+100>0))"
 
     title = features.title(feature)
     if isinstance(feature, Number):

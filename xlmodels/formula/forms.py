@@ -1,4 +1,8 @@
-"""The four forms as formulas."""
+"""The four forms as formulas.
+
+A whole range meets only operators, MMULT and SUMPRODUCT. Outside an array formula, some engines would hand EXP, SQRT
+or ABS just one of its cells.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +14,7 @@ from xlmodels.formula.features import Features, times
 from xlmodels.formula.program import Term
 from xlmodels.formula.syntax import number
 from xlmodels.formula.tables import Tables
+from xlmodels.model.arrays import Floats
 from xlmodels.model.equations import terms_of
 from xlmodels.model.features import Encoding, Feature
 from xlmodels.model.kernel import Kernel
@@ -17,10 +22,11 @@ from xlmodels.model.network import Network
 from xlmodels.model.predictor import Blend, Fitted, Link
 from xlmodels.model.rules import Rules
 
+# A power of 1/e that is too small to hold is an error in LibreOffice, so far from a centre the base becomes 0.
 _BUMPS = {
-    "gauss": "EXP(-{squared})",
-    "matern32": "1+SQRT({squared}),EXP(-SQRT({squared}))",
-    "matern52": "1+SQRT({squared})+{squared}/3,EXP(-SQRT({squared}))",
+    "gauss": "(EXP(-1)*({squared}<600))^{squared}",
+    "matern32": "1+{squared}^0.5,(EXP(-1)*({squared}<360000))^({squared}^0.5)",
+    "matern52": "1+{squared}^0.5+{squared}/3,(EXP(-1)*({squared}<360000))^({squared}^0.5)",
 }
 
 
@@ -93,7 +99,7 @@ def _line(features: Features, coefficients: Sequence[Term], encoded: Sequence[Fe
     return [coefficients[0], *(Term(f"{slope.text}*{x.text}", slope.values * x.values) for slope, x in pairs)]
 
 
-def _median(features: Features, encoding: Encoding, rules: Rules, votes: np.ndarray) -> Term:
+def _median(features: Features, encoding: Encoding, rules: Rules, votes: Floats) -> Term:
     """A binary search for the last of the sorted values that has less than half of the votes at or below it."""
     values, ranks = np.unique(rules.values, return_inverse=True)
     boxes = Boxes(features, encoding.features, rules, [("Votes", votes[rules.trees])], ranks + 1)
@@ -131,12 +137,12 @@ def _kernel(features: Features, encoding: Encoding, kernel: Kernel) -> list[Term
 
 
 def _network(features: Features, encoding: Encoding, network: Network) -> Term:
-    """One nested product. ReLU is (z + |z|) / 2, since IF and MAX would not work unit by unit."""
+    """One nested product. ReLU is z times (z > 0)."""
     text = features.vector(encoding.features)
     for place, (weights, biases) in enumerate(zip(network.weights, network.biases, strict=True), 1):
         units = [f"Unit {unit}" for unit in range(1, len(biases) + 1)]
         matrix = features.program.tables.add(f"Layer {place} weights", units, weights.T)
         row = features.program.tables.add(f"Layer {place} biases", units, biases[:, None])
         text = f"MMULT({text},{matrix[:]})+{row[:]}"
-        text = f"({text}+ABS({text}))/2" if place < len(network.weights) else f"SUMPRODUCT({text})"
+        text = f"({text})*({text}>0)" if place < len(network.weights) else f"SUMPRODUCT({text})"
     return Term(text, network(encoding(features.raw)))

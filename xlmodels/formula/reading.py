@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,22 +12,22 @@ from xlmodels.formula.syntax import NOT_AVAILABLE, Error, number, quoted
 from xlmodels.formula.tables import Cells, Tables
 from xlmodels.model.arrays import Floats
 from xlmodels.model.inputs import Input
-from xlmodels.names import label, listed
+from xlmodels.names import label, level_key, listed
 
 
 def levels_of(column: Input, tables: Tables) -> Cells:
-    """A category's levels as they are typed, as text, and by number."""
-    typed = [as_typed(level) for level in column.levels]
-    headers = [column.name, "As text", "Number"]
-    return tables.add("Levels", headers, [typed, column.levels, range(1, len(typed) + 1)])
+    """A category's levels as they are typed, as they are matched, and by a code that no two others add up to."""
+    typed, count = [as_typed(level) for level in column.levels], len(column.levels)
+    columns = [typed, map(level_key, column.levels), range(count, 2 * count)]
+    return tables.add("Levels", [column.name, "Matched as", "Code"], columns)
 
 
-def as_typed(level: str) -> float | str:
-    """A level such as 1.5 is a number in a cell, and is then spelt as the user's locale spells it."""
-    try:
-        return float(level) if label(float(level)) == level and math.isfinite(float(level)) else level
-    except ValueError:
-        return level
+def as_typed(level: str) -> float | bool | str:
+    """What a cell holds once `level` is typed into it. Numbers and TRUE are spelt as the user's locale spells them."""
+    with suppress(ValueError):
+        if label(float(level)) == level and math.isfinite(float(level)):
+            return float(level)
+    return {"true": True, "false": False}.get(level.lower(), level)
 
 
 def read(program: Program, columns: Sequence[Input], rows: Sequence[Sequence[Any]]) -> tuple[list[str], Floats, Term]:
@@ -73,9 +74,10 @@ def _within(cell: str, low: float, high: float) -> str:
 
 
 def _level(column: Input, cell: str, tables: Tables) -> str:
-    """The level's number from 1, or #N/A. MATCH on the text itself would read * and ? as wildcards."""
+    """The level's number from 1, or #N/A unless exactly one matches. MATCH would read * and ? as wildcards."""
     levels = levels_of(column, tables)
-    return f"MATCH(SUMPRODUCT(MAX(EXACT(LOWER({_tidied(cell)}),LOWER({levels[:2]}))*{levels[2]})),{levels[2]},0)"
+    matches = f"({cell}={levels[0]})+(LOWER({_tidied(cell)})={levels[1]})>0"
+    return f"MATCH(SUMPRODUCT(({matches})*{levels[2]}),{levels[2]},0)"
 
 
 def _reading(column: Input, cell: str, tables: Tables) -> str:
@@ -104,7 +106,8 @@ def _fault(column: Input, cell: str, tables: Tables) -> str:
     else:
         tested = quoted(f" outside the tested range {column.low:.6g} to {column.high:.6g}")
         outside = f'{says("is ")}&{cell}&IF({_within(cell, column.least, column.most)},",",", far")&{tested}'
-        other = f'IF({_tidied(cell)}="",{blank},{named}"\', which is not a number")'
+        unreadable = f"""{named}"', which is "&IF(ISTEXT({cell}),"text, ","")&"not a number\""""
+        other = f'IF({_tidied(cell)}="",{blank},{unreadable})'
         fault = f'IF({_is_number(cell)},IF({_within(cell, column.low, column.high)},"",{outside}),{other})'
     return f"IF(ISERROR({cell}),{says('holds an error')},{fault})"
 
