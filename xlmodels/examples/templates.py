@@ -155,12 +155,12 @@ def _write_published(sheet: Worksheet, rows: tuple[tuple[object, ...], ...]) -> 
         for column, value in enumerate(values, 1):
             cell = put(sheet, row, column, value, "input" if above else "header")
             cell.alignment = Alignment(horizontal="left")
-    for column in "AB":  # as text, or Excel takes an equation that starts with a minus for a formula
-        sheet.column_dimensions[column].number_format = "@"
-        for cell in sheet[column]:
+    for letter in "AB":  # as text, or Excel takes an equation that starts with a minus for a formula
+        sheet.column_dimensions[letter].number_format = "@"
+        for cell in sheet[letter]:
             cell.number_format = "@"
-    for column, width in zip("ABCDE", (32, 58, 12, 12, 42), strict=True):
-        sheet.column_dimensions[column].width = width
+    for letter, width in zip("ABCDE", (32, 58, 12, 12, 42), strict=True):
+        sheet.column_dimensions[letter].width = width
     sheet.sheet_view.showGridLines, sheet.page_setup.orientation = False, "landscape"
     fit_to_page(sheet)
 

@@ -70,6 +70,7 @@ FIELDS = (
     Field("level", "Level", "number", 13, "The share of results that intervals should hold."),
     Field("seed", "Seed", "number", 12, "One seed always gives one result."),
 )
+NAME, DATA_SHEET, TARGET = FIELDS[:3]
 
 
 def _quoted(item: str) -> str:

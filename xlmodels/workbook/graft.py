@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Iterable
 from copy import deepcopy
 
+from lxml import etree
+
 from xlmodels.workbook.book import LINK, Book
-from xlmodels.workbook.package import Element, add, links_part, relative, section, serialise
+from xlmodels.workbook.package import Element, add, links_part, relative, section
 from xlmodels.workbook.references import without
 from xlmodels.workbook.splice import HEAD_ORDER, edit_head
 from xlmodels.workbook.styles import Styles
@@ -19,8 +21,8 @@ _FORMULAS = ("{*}f", "{*}formula", "{*}formula1", "{*}formula2", "{*}calculatedC
 
 def graft(book: Book, source: Book, drop: Collection[str] = (), drop_names: Collection[str] = ()) -> None:
     """Bring in all sheets and names of `source`, in place of any so named, and remove those to be dropped."""
-    _remove_sheets(book, {sheet.lower() for sheet in drop} & book.sheets.keys() - source.sheets.keys())
     copy_sheets(book, source, source.sheets)
+    _remove_sheets(book, {sheet.lower() for sheet in drop} & book.sheets.keys() - source.sheets.keys())
     outgoing = {name.lower() for name in drop_names} | source.names().keys()
     _remove(element for name, element in book.names().items() if name in outgoing)
     book.section("definedNames").extend(map(deepcopy, source.names().values()))
@@ -71,7 +73,7 @@ def _remove_sheets(book: Book, sheets: set[str]) -> None:
         for attribute in {"localSheetId", "activeTab", "firstSheet"} & set(element.attrib):
             element.set(attribute, places.get(element.get(attribute), str(min(visible, default=0))))
     # A reference to a sheet that does not exist makes Excel offer to repair the file.
-    for part in [part for part in book if part.endswith(".xml")]:
+    for part in [part for part in book if part.startswith("xl/") and part.endswith(".xml")]:
         if any(b"!" in block for block in book.blocks(part)):
             for formula in book.xml(part).iter(*_FORMULAS):
                 formula.text = formula.text and without(formula.text, sheets)
@@ -79,16 +81,14 @@ def _remove_sheets(book: Book, sheets: set[str]) -> None:
 
 def _with_own_text(source: Book, xml: bytes) -> bytes:
     """The sheet with its text in its cells, so that no table of shared strings has to change."""
-    for _, part in source.links(source.main, "/sharedStrings"):
-        texts = list(source.xml(part))
+    texts = [text for _, part in source.links(source.main, "/sharedStrings") for text in source.xml(part)]
 
-        def inline(cell: re.Match[bytes], texts: list[Element] = texts) -> bytes:
-            text = deepcopy(texts[int(cell[4])])
-            text.tag, text.tail = text.tag.removesuffix("si") + "is", None
-            return cell[1] + b't="inlineStr"' + cell[3] + serialise(text).partition(b"?>\n")[2]
+    def inline(cell: re.Match[bytes]) -> bytes:
+        text = deepcopy(texts[int(cell[4])])
+        text.tag = etree.QName(text, "is")
+        return cell[1] + b't="inlineStr"' + cell[3] + etree.tostring(text, encoding="UTF-8", xml_declaration=False)
 
-        xml = _SHARED_TEXT.sub(inline, xml)
-    return xml
+    return _SHARED_TEXT.sub(inline, xml) if texts else xml
 
 
 def _restyled(xml: bytes, styles: Styles) -> bytes:

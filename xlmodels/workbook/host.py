@@ -1,9 +1,11 @@
 """Where our sheets go: the contract, and the host that is a file on disk."""
 
+import shutil
+import weakref
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Protocol
 
 from xlmodels.errors import InputError
@@ -46,8 +48,8 @@ class FileHost:
         if self._current is None:
             self._before = output.contents(self.out)
             book = companion.refreshed(self._source, self.out)
-            self._scratch = TemporaryDirectory(prefix="xlmodels")
-            self._current = Path(self._scratch.name, self.out.name)
+            self._current = Path(mkdtemp(prefix="xlmodels"), self.out.name)
+            weakref.finalize(self, shutil.rmtree, self._current.parent, ignore_errors=True)
             self._current.write_bytes(book.to_bytes())
         return self._current
 

@@ -2,21 +2,24 @@
 
 import re
 
+from xlmodels.data.units import split_unit
 from xlmodels.errors import InputError
 from xlmodels.names import label
 
+SETUP = "xlmodels"
 LONGEST = 18  # leaves room for a space and a suffix in a sheet's 31 characters
 BESIDE = "_equation"  # added to a study's name, for the equation kept beside its model
 _FORBIDDEN = re.compile(r"[\[\]:*?/\\\x00-\x1f\U00010000-\U0010ffff]|^'|'$")
-_UNIT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
 def study_name(text: str) -> str:
-    """A valid name from any text, such as a target's header: "Shear strength (kN)" gives Shear_strength."""
-    if not _fault(text) and not _UNIT.search(text) and " " not in text:
+    """A valid name from any text, such as a header: "Compressive strength 28 d (MPa)" gives Compre_streng_28_d."""
+    if not _fault(text) and re.fullmatch(r"[\w-]+", text):
         return text
-    words = re.findall(r"[^\W_]+", _FORBIDDEN.sub(" ", _UNIT.sub(" ", text)))
-    name = "_".join(words)[:LONGEST].rstrip("_")
+    words = re.findall(r"[^\W_]+", _FORBIDDEN.sub(" ", split_unit(text)[0]))
+    # Headers often differ only at their end, so each word gives up letters before any word is dropped.
+    names = ("_".join(word[:size] for word in words) for size in range(LONGEST, 2, -1))
+    name = next((name for name in names if len(name) <= LONGEST), "_".join(words)[:LONGEST].rstrip("_"))
     return re.sub(f"_(?={BESIDE[1:]}$)", "", name, flags=re.IGNORECASE) or "study"
 
 
@@ -26,7 +29,8 @@ def check_study_name(name: str) -> None:
 
 
 def sheet_name(text: str) -> str:
-    return _FORBIDDEN.sub("_", text[:31]) or "Data"
+    """Excel keeps the name History for itself."""
+    return "Data" if text.lower() in ("", "history") else _FORBIDDEN.sub("_", text[:31])
 
 
 def _fault(name: str) -> str:

@@ -33,18 +33,18 @@ _IF = re.compile(r"if\b", re.IGNORECASE)
 _ALWAYS = ("", "always", "all", "all rows")
 
 
-def equation(text: str, names: Sequence[str]) -> tuple[float, Floats]:
+def equation(text: str, names: Sequence[str], target: str) -> tuple[float, Floats]:
     """The constant, and the coefficient of each of `names`, in a text such as "y = -2.77ET + 0.29F/C + 120"."""
     left, equals, right = text.partition("=")
-    if equals and (find(left, names) or re.search(r"[<>+]|^\s*[-0-9]", left)):
-        raise InputError(f"Only the result's name can stand before the =, not '{left.strip()}'.")
+    if equals and not find(left, [target, "y", ""]):  # ln(V) = or V/bd = would be another model
+        raise InputError(f"The equation must give '{target}' itself. If '{left.strip()}' is that, delete it and the =.")
     reader = _Reader(right if equals else text, names)
     terms: dict[int | None, float] = {}
     while not terms or not reader.finished:
         sign = reader.take(_SIGN)
         if terms and not sign:
             raise reader.fault("+ or -")
-        number = reader.number()
+        number = reader.signed() if sign and reader.sees(_SIGN) else reader.number()
         times = number is not None and reader.take(_TIMES)
         place = reader.name()
         if place is None and (number is None or times):
@@ -69,9 +69,9 @@ def condition(text: str, names: Sequence[str]) -> tuple[Floats, Floats]:
         for place, relation, bound in _comparisons(reader):
             # x < t is x <= the float just below t, so strict bounds are exact.
             edge = math.nextafter(bound, -math.inf)
-            if relation != "<" and relation != "<=":
+            if "<" not in relation:
                 lower[place] = max(lower[place], bound if relation == ">" else edge)
-            if relation != ">" and relation != ">=":
+            if ">" not in relation:
                 upper[place] = min(upper[place], edge if relation == "<" else bound)
         if reader.finished:
             break

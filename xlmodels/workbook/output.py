@@ -18,6 +18,7 @@ SCORED_COPY: Date = (1980, 1, 3, 0, 0, 0)
 
 
 def require_writable(path: Path) -> None:
+    path = path.resolve()
     for lock in (path.with_name(f"~${path.name}"), path.with_name(f".~lock.{path.name}#")):
         if lock.exists():
             raise InputError(
@@ -28,7 +29,7 @@ def require_writable(path: Path) -> None:
         raise InputError(f"{path} is a folder. Name a file.")
     if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise InputError(f"{path.name} is read-only. Make it writable, or name a copy with --out.")
-    folder = next(folder for folder in path.resolve().parents if folder.exists())
+    folder = next(folder for folder in path.parents if folder.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"Cannot write in {folder}. Name a file elsewhere with --out.")
     try:

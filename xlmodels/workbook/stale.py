@@ -20,7 +20,7 @@ from xlmodels.workbook.package import Element
 from xlmodels.workbook.references import references
 
 _FORMULA = re.compile(rb"<(?:\w+:)?f(?:\s[^>]*)?(?<!/)>([^<]+)")
-_ADD_IN = "xlm."  # its functions read the embedded models
+_ADD_IN = ("xm_", "_xludf.xm_")  # its functions read the embedded models
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,8 @@ class _Changes:
 
 
 def _texts(book: Book, sheet: str) -> set[str]:
-    return {unescape(text.decode()) for text in _FORMULA.findall(book.read(book.part(sheet)))}
+    part = book.part(sheet)  # an old macro module is a sheet with none
+    return {unescape(text.decode()) for text in _FORMULA.findall(book.read(part))} if part else set()
 
 
 def _formulas(book: Book, sheet: str) -> Iterator[tuple[Area, str]]:

@@ -57,7 +57,7 @@ def typed_model(cells: Cells, sheet: str) -> Model:
     target, columns = targets[0], _inputs(inputs)
     encoding = Encoding(tuple(Number(place, (item.low + item.high) / 2) for place, item in enumerate(columns)))
     middle = encoding(np.full((1, len(columns)), np.nan))
-    fitted = Predictor(encoding, _rules(rules, columns))
+    fitted = Predictor(encoding, _rules(rules, columns, target.name("Target")))
     provenance: dict[str, str | int | float] = {"source": target.text("Source") or f"typed in the sheet '{sheet}'"}
     return Model(
         target.name("Target"), target.text("Unit"), "typed", columns, fitted, middle, _band(target), None, provenance
@@ -97,9 +97,9 @@ class _Row:
             return InputError(f"Row {self.number} of the sheet '{self.sheet}' needs a column headed '{header}'.")
         return InputError(f"Cell {self.address(header)} ({header}) of the sheet '{self.sheet}': {message}")
 
-    def parsed(self, header: str, parse: Callable[[str, Sequence[str]], T], names: Sequence[str]) -> T:
+    def parsed(self, header: str, parse: Callable[..., T], *arguments: object) -> T:
         try:
-            return parse(self.text(header), names)
+            return parse(self.text(header), *arguments)
         except InputError as error:
             raise self.fault(header, str(error)) from error
 
@@ -134,14 +134,11 @@ def _inputs(rows: list[_Row]) -> tuple[Input, ...]:
     return tuple(columns.values())
 
 
-def _rules(rows: list[_Row], columns: Sequence[Input]) -> Rules:
+def _rules(rows: list[_Row], columns: Sequence[Input], target: str) -> Rules:
     names = [column.name for column in columns]
-    lower, upper = map(
-        np.array, zip(*(row.parsed("Condition", notation.condition, names) for row in rows), strict=True)
-    )
-    values, slopes = map(
-        np.array, zip(*(row.parsed("Equation", notation.equation, names) for row in rows), strict=True)
-    )
+    boxes = [row.parsed("Condition", notation.condition, names) for row in rows]
+    equations = [row.parsed("Equation", notation.equation, names, target) for row in rows]
+    (lower, upper), (values, slopes) = (map(np.array, zip(*pairs, strict=True)) for pairs in (boxes, equations))
     lower, upper = coverage.opened(lower, upper, columns)
     if outside := np.flatnonzero((lower >= upper).any(axis=1)).tolist():
         raise rows[outside[0]].fault("Condition", "No value within the inputs' ranges meets it.")

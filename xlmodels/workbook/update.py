@@ -1,21 +1,39 @@
 """Putting a study into its workbook, touching only what is ours."""
 
+from itertools import chain, count
+
 from xlmodels.errors import InputError
 from xlmodels.formula.naming import defined_name
 from xlmodels.model.model import Model
+from xlmodels.report.contents import TABLES
 from xlmodels.report.draft import Draft
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import embedded, setup
 from xlmodels.workbook.book import Book, reading
 from xlmodels.workbook.graft import copy_sheets
 from xlmodels.workbook.host import Host
-from xlmodels.workbook.naming import BESIDE, check_study_name
+from xlmodels.workbook.listed import Listed
+from xlmodels.workbook.naming import BESIDE, LONGEST, check_study_name
 from xlmodels.workbook.naming import study_name as study_name
 from xlmodels.workbook.ownership import Owner
 
 # What a study may add, for the check before training. `store` checks what it really adds.
-SHEETS = ("Report", "Rows", "Calculator")
-NAMES = ("",)
+SHEETS = (
+    "Report", "Rows", "Details", "Correlation", "Calculator", "What-if", "Curves", "Rules", "Equation", "Parameters",
+)  # fmt: skip
+NAMES = (
+    "", "lower", "upper", "check", "characteristic", "rule", "equation", "verdict", "cautions", "methods", "rows", "r2",
+    "rmse", "mae", "mape", *TABLES,
+)  # fmt: skip
+
+
+def name_for(host: Host, sheet: str | None, target: str) -> str:
+    """The name for a study that was given none: its target's, numbered if a listed study of other data has that."""
+    listed = Listed.of(host.path)
+    taken = listed.other_names(sheet, target) if listed else set()
+    stem = study_name(target)
+    names = chain([stem], (f"{stem[: LONGEST - len(f'_{number}')]}_{number}" for number in count(2)))
+    return next(name for name in names if name.lower() not in taken)
 
 
 def check(host: Host, name: str) -> None:
@@ -61,6 +79,6 @@ def _require_free(book: Book, host: Host, study: str, sheets: list[str], names: 
                 f"The workbook has a {kind} '{clashes[0]}' that the study '{study}' did not make, and would overwrite."
                 " Rename it, or give the study another name."
             )
-    setup.require_ours(host.path)
+    Listed.of(host.path)  # refuses a sheet of the setup sheet's name that is not one
     if embedded.SHEET in book.sheets and not embedded.is_ours(embedded.read_grid(host.path)):
         raise InputError(f"The workbook has a sheet '{embedded.SHEET}' of your own. Rename it: models are kept there.")
