@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
-import pandas as pd
 import pytest
 from lxml import etree
 
@@ -68,6 +67,7 @@ def test_named_tables_hold_the_results_unrounded_with_units(full):
     assert [named(book, f"beam_{key}") for key in ("r2", "rmse", "within_20")] == pytest.approx(
         results.tables["summary"]["Value"][1:].tolist()
     )
+    assert named(book, "beam_tests") == len(results.dataset.y)
     assert named(book, "beam_intervals")[2] == [0.99, None, None, None]
 
 
@@ -153,7 +153,7 @@ def test_many_long_equations_are_whole_and_fit_their_rows_and_pages():
     results = simulated([f"input number {at} of a rather wide table" for at in range(70)], leaves=110, only=ALWAYS)
     book = opened(results)
     sheet, (header, *rows) = book["beam Report"], named(book, "beam_equations")
-    printed = [row[header.index("Equation")] for row in rows if row[0]]
+    printed = [row[header.index("Equation")].replace("\n", " ") for row in rows if row[0]]
     assert printed == [leaf.equation for leaf in leaves(results.model)]
     heights = np.array([sheet.row_dimensions[row].height for row in range(1, sheet.max_row + 1)])
     assert heights.max() <= 409
@@ -171,12 +171,11 @@ def test_numbers_of_any_size_fit_their_cells_and_keep_their_digits(scale):
         assert float(shown.replace(",", "").replace("%", "e-2")) == pytest.approx(cell.value, rel=0.05)
 
 
-def test_an_audit_table_may_be_empty_or_wider_than_the_page():
-    results = simulated(leaves=1, only=ALWAYS)
-    results.dataset.audit.update({"Empty": pd.DataFrame({"Row": []}), "Wide": pd.DataFrame([range(100, 130)])})
-    book = opened(results)
-    assert book["beam Report"].max_column == len(page.GRID)
-    assert 129 in [cell.value for cell in book["beam Details"][3]]
+def test_an_empty_table_is_said_to_be_empty():
+    results = simulated(leaves=1, only=[*ALWAYS, "outliers"])
+    results.tables["outliers"] = results.tables["outliers"][:0]
+    words = [cell.value for cell in opened(results)["beam Report"]["A"]]
+    assert words[words.index("There are none.") - 1].endswith("Unusual values")
 
 
 def test_a_draft_with_pictures_can_be_saved_twice():

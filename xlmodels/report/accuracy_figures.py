@@ -32,7 +32,7 @@ def row_order(results: Results) -> Iterator[Figure]:
     rows = rows.iloc[_thinned(rows["Error"].to_numpy(float), MOST_POINTS)]
     x, observed, predicted = rows[["Row", "Observed", "Predicted"]].to_numpy(float).T
     target = measured(results, shorten(results.model.target, 28))
-    series = [Series(x, observed, "points", BLUE, "Observed"), Series(x, predicted, "line", ORANGE, "Predicted")]
+    series = [Series(x, observed, "points", BLUE, "Observed"), Series(x, predicted, "points", ORANGE, "Predicted")]
     plot = Plot(Axis.over("Source row", x, most=16), Axis.over(target, observed, predicted, most=8), series)
     note = "A run of misses on one side points to a study or a series that differs from the rest."
     note += _thinning(len(rows), len(results.tables["rows"]))

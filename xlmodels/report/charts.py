@@ -77,7 +77,7 @@ def _styled(drawn: Any, series: Series) -> Any:
         drawn.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
     else:
         dash = "dash" if series.kind == "dashes" else "solid"
-        points = 1.5 if series.colour == BLUE else 0.75
+        points = 1.5 if series.colour == BLUE else 1  # data stands out from the guide lines
         drawn.marker = Marker("none")
         drawn.spPr = GraphicalProperties(
             ln=LineProperties(round(points * _POINT), solidFill=series.colour, prstDash=dash)

@@ -31,8 +31,17 @@ MEANINGS = {
 
 _EQUATIONS = (
     "Use the one rule whose condition holds, with inputs in the units of the data. ln is the natural logarithm, and "
-    "[k is A] is 1 where that is true and 0 elsewhere. Rows counts training rows, with any that SMOTER added."
+    "[k is A] is 1 where that is true and 0 elsewhere."
 )
+AUDIT = {
+    "What was read": "Check that this is the whole of your table.",
+    "Columns": "Check that each column was understood, and that no result of the test is used as an input.",
+    "Rows left out": "These rows took no part in training or scoring.",
+    "Unreadable cells": "These cells hold no usable value. Correct them and train again.",
+    "Duplicate rows": "These may be repeat tests, or one test entered twice.",
+    "Sparse columns": "A column that is mostly blank tells the model little.",
+    "Possible unit slips": "These values stand far apart from the rest of their column. They were used as they are.",
+}
 TABLES = {
     "summary": ("Key figures", "Every score is from tests that the model had not seen."),
     "leaderboard": (
@@ -62,7 +71,7 @@ TABLES = {
     "equations": ("Equations of the kept model", _EQUATIONS),
     "simple_equations": (
         "Equations for a hand check",
-        f"This simpler model is kept beside the main one, and has its own scores under Models compared. {_EQUATIONS}",
+        f"This is the equation model, kept beside the main one. Its own scores are under Models compared. {_EQUATIONS}",
     ),
     "sensitivity": (
         "Scores with one input fixed",
@@ -80,7 +89,7 @@ TABLES = {
     ),
     "smoter": (
         "Effect of SMOTER",
-        "Synthetic rows were added to training folds only. They helped if the held-out RMSE is lower with them.",
+        "Synthetic rows are trained on, and counted in the rules' rows, but never scored. They helped if RMSE fell.",
     ),
     "statistics": (
         "Statistics of the data",

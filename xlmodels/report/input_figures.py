@@ -1,6 +1,6 @@
 """Figures that show how the inputs relate to each other and to the prediction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from xlmodels.model.arrays import Floats
 from xlmodels.report.accuracy_figures import measured
 from xlmodels.report.spec import Axis, Bars, Figure, HeatMap, Label, Plot, Series
 from xlmodels.report.style import GREY
-from xlmodels.report.text import shorten, with_unit
+from xlmodels.report.text import shorten, shorten_all, with_unit
 from xlmodels.study.results import Results
 
 MOST_BARS, MOST_PANELS, MOST_LEVELS = 20, 12, 10
@@ -27,7 +27,7 @@ def sensitivity(results: Results) -> Iterator[Figure]:
     scores = table[["R² fixed", "R² retrained"]].to_numpy(float)
     losses = scores[0] - scores[1:]
     order = np.argsort(-losses[:, 0], kind="stable")[:MOST_BARS]
-    names = _short(table["Input"].iloc[1:].iloc[order])
+    names = _names(results, table["Input"].iloc[1:].iloc[order], 28)
     titles = ("Input fixed", "Input fixed, and the model retrained")
     panels = [
         Bars(Axis.over("Loss of R²", 0, loss, most=4), names, loss, title)
@@ -44,7 +44,7 @@ def importance(results: Results) -> Iterator[Figure]:
     table = results.tables["importance"]
     sizes = table["Mean |SHAP|"].to_numpy(float)[:MOST_BARS]
     axis = Axis.over(measured(results, "Mean |SHAP|"), 0, sizes, most=10)
-    bars = Bars(axis, _short(table["Input"][:MOST_BARS]), sizes)
+    bars = Bars(axis, _names(results, table["Input"][:MOST_BARS], 48), sizes)
     note = "How far each input moves a prediction, on average." + _leading(len(sizes), len(table))
     yield Figure("shap_bars", "SHAP importance", note, [bars], 0.09 + 0.022 * len(sizes))
 
@@ -61,7 +61,7 @@ def shap(results: Results) -> Iterator[Figure]:
         name, values = part["Input"].iloc[0], part["SHAP"].to_numpy(float)
         ranks = np.full(len(part), np.nan) if _is_category(results, name) else _ranks(part["Value"])
         series.append(Series(values, _swarm(values, (x.high - x.low) / 150) - place, shades=ranks))
-        labels.append(Label(x.low, -place, shorten(name, 32), "right"))
+        labels.append(Label(x.low, -place, _names(results, [name], 32)[0], "right"))
     note = "Each dot is a test: to the right, that input raised its prediction. Grey is a category or a blank."
     note += _leading(len(leading), len(by_input))
     aspect = 0.12 + 0.032 * max(len(leading), 5)
@@ -89,16 +89,17 @@ def _effects(results: Results, parts: Sequence[pd.DataFrame], column: str, title
     panels: list[Plot | Bars] = []
     for part in parts:
         name = part["Input"].iloc[0]
+        (heading,) = _names(results, [name], 28)
         if _is_category(results, name):
             means = part.groupby(part["Value"].fillna("(blank)"))[column].mean().sort_values(ascending=False)
-            heading = shorten(name, 26)
             if len(means) > MOST_LEVELS:
-                heading += f" (ends of {len(means)} levels)"
-                means = means.drop(means.index[MOST_LEVELS // 2 : -MOST_LEVELS // 2])
-            panels.append(Bars(Axis.over(title, 0, means, most=3), _short(means.index, 16), means.to_numpy(), heading))
+                heading += f" ({MOST_LEVELS} of {len(means)})"
+                means = means.drop(means.index[MOST_LEVELS // 2 : -MOST_LEVELS // 2])  # the extremes stay
+            levels = list(shorten_all(means.index.tolist(), 16).values())
+            panels.append(Bars(Axis.over(title, 0, means, most=3), levels, means.to_numpy(), heading))
         else:
             x, values = part[["Value", column]].dropna().to_numpy(float).T
-            heading = with_unit(shorten(name, 28), shorten(results.dataset.units.get(name, ""), 10))
+            heading = with_unit(heading, shorten(results.dataset.units.get(name, ""), 10))
             panels.append(Plot(Axis.over(heading, x, most=5), y, [Series(x, values, kind if len(x) > 1 else "points")]))
     return panels
 
@@ -120,8 +121,9 @@ def _is_category(results: Results, name: str) -> bool:
     return bool(results.model.columns[results.model.inputs.index(name)].levels)
 
 
-def _short(names: pd.Series | pd.Index, most: int = 32) -> list[str]:
-    return [shorten(name, most) for name in names]
+def _names(results: Results, inputs: Iterable[str], most: int) -> list[str]:
+    short = shorten_all(results.model.inputs, most)
+    return [short[name] for name in inputs]
 
 
 def _leading(shown: int, inputs: int) -> str:

@@ -76,7 +76,7 @@ class Page:
         self._make_room(height)
         rows, column = math.ceil(height / _TALLEST), 1
         for entry in line:
-            room = EDGES[column - 1 + entry.span] - EDGES[column - 1]
+            room = room_of(column - 1, entry.span, entry.align)
             indent = int(column > 1 and entry.align == "left")
             look = self._pen.look(entry.style, _fitting(entry, room), entry.align, indent)
             for row, place in product(range(self.row, self.row + rows), range(column, column + entry.span)):
@@ -102,6 +102,11 @@ class Page:
 
 def paragraph(words: str, style: str) -> Line:
     return [Entry(words, style)]
+
+
+def room_of(start: int, span: int, align: str = "left") -> int:
+    """The pixels for text in a cell that follows `start` grid columns."""
+    return EDGES[start + span] - EDGES[start] - (_PADDING if start and align == "left" else 4)
 
 
 def height_of(lines: Sequence[Line]) -> int:
@@ -145,8 +150,8 @@ def _height(line: Line) -> int:
     for entry in line:
         if isinstance(entry.value, str):
             font: Any = STYLES[entry.style]["font"]
-            room = EDGES[column + entry.span] - EDGES[column] - (_PADDING if column and entry.align == "left" else 4)
-            height = max(height, math.ceil(text.lines(entry.value, font.size, room) * font.size * 1.74) + 4)
+            room = room_of(column, entry.span, entry.align)
+            height = max(height, math.ceil(text.lines(entry.value, font.size, room) * font.size * 1.8) + 2)
         column += entry.span
     return height
 
@@ -154,7 +159,7 @@ def _height(line: Line) -> int:
 def _fitting(entry: Entry, room: int) -> str:
     """The entry's number format, or scientific notation where that would show as ####."""
     is_number = not isinstance(entry.value, str | None)
-    too_wide = is_number and text.width(text.shown(entry.value, entry.format), 10) > room - 2
+    too_wide = is_number and text.width(text.shown(entry.value, entry.format), 10) > room
     return text.SCIENTIFIC if too_wide else entry.format
 
 

@@ -9,6 +9,7 @@ import matplotlib as mpl
 import matplotlib.figure
 import matplotlib.style
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import NullFormatter
@@ -45,7 +46,8 @@ def pictures(figure: Figure, kinds: Sequence[str], dpi: int, crop: bool = False)
     with mpl.style.context(["default", _STYLE]):
         across, width = min(figure.across, len(figure.panels)), PAGE / figure.across
         size = (width * across, width * figure.aspect * figure.rows)
-        canvas = matplotlib.figure.Figure(size, dpi, layout="constrained")
+        canvas = matplotlib.figure.Figure(size, dpi, layout="compressed")
+        FigureCanvasAgg(canvas)
         for place, panel in enumerate(figure.panels, 1):
             axes = canvas.add_subplot(figure.rows, across, place)
             match panel:
@@ -55,10 +57,12 @@ def pictures(figure: Figure, kinds: Sequence[str], dpi: int, crop: bool = False)
                     _bars(axes, panel)
                 case HeatMap():
                     _heat_map(axes, panel)
-        files = {}
+        canvas.draw_without_rendering()
+        canvas.set_layout_engine(None)  # or each file would be laid out again
+        bounds, files = canvas.get_tightbbox().padded(0.05) if crop else None, {}
         for kind in kinds:
             buffer = io.BytesIO()
-            canvas.savefig(buffer, format=kind, bbox_inches="tight" if crop else None, metadata={"Date": None})
+            canvas.savefig(buffer, format=kind, bbox_inches=bounds, metadata={"Date": None})
             files[kind] = buffer.getvalue()
         return files
 
@@ -80,7 +84,7 @@ def _plot(axes: Any, plot: Plot) -> None:
             (drawn,) = axes.plot(series.x, series.y, dashes, color=colour, linewidth=width, clip_on=False)
         named[series.name] = drawn
     for label in plot.labels:
-        box = {"boxstyle": "round,pad=0.2", "facecolor": f"#{label.fill}", "edgecolor": "none"} if label.fill else None
+        box = {"boxstyle": "round,pad=0.3", "facecolor": f"#{label.fill}", "edgecolor": "none"} if label.fill else None
         offset = (-4 * (label.align == "right"), 0)
         place = {"xytext": offset, "textcoords": "offset points", "annotation_clip": False}
         axes.annotate(label.words, (label.x, label.y), ha=label.align, va="center", size=6.5, bbox=box, **place)
@@ -124,7 +128,7 @@ def _bars(axes: Any, bars: Bars) -> None:
 
 def _heat_map(axes: Any, heat: HeatMap) -> None:
     count = len(heat.names)
-    names, size = [text.shorten(name, 26) for name in heat.names], min(7.5, 330 / count)
+    names, size = list(map(text.shorten_all(heat.names, 26).get, heat.names)), min(7.5, 330 / count)
     cells = axes.pcolormesh(heat.values, cmap=_SIGNS, vmin=-1, vmax=1, edgecolors="white", linewidth=0.3)
     axes.set_xticks(np.arange(count) + 0.5, names, rotation=90, size=size)
     axes.set_yticks(np.arange(count) + 0.5, names, size=size)

@@ -17,21 +17,36 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from xlmodels.formula.naming import defined_name
 from xlmodels.model.equations import leaves
+from xlmodels.model.model import Model
 from xlmodels.report import text
 from xlmodels.report.charts import chart
 from xlmodels.report.columns import columns_of, summary_columns
-from xlmodels.report.contents import SECTIONS, TABLES
+from xlmodels.report.contents import AUDIT, SECTIONS, TABLES
 from xlmodels.report.draft import Draft, Grid
 from xlmodels.report.figures import figures_of, readable_models
 from xlmodels.report.heat_map import write_heat_map
 from xlmodels.report.listing import Listing
-from xlmodels.report.page import EDGES, GRID, HEIGHT, ROW, WIDTH, Entry, Line, Page, height_of, paragraph, table_lines
+from xlmodels.report.page import (
+    EDGES,
+    GRID,
+    HEIGHT,
+    ROW,
+    WIDTH,
+    Entry,
+    Line,
+    Page,
+    height_of,
+    paragraph,
+    room_of,
+    table_lines,
+)
 from xlmodels.report.spec import Figure, HeatMap
 from xlmodels.study.results import Results
 
-MOST_LISTED = 40  # rows of a table that can grow with the data
+MOST_OUTLIERS = 40
 _ROOM = HEIGHT - 5 * ROW  # on a page, under a caption
-_SUMMARY_SPANS = (1, 1, 3)
+# However long their text, these tables keep their columns.
+_SPANS = {"summary": (1, 1, 3), "leaderboard": (*[1] * 10, 2), "equations": (1, 3, 7, 1)}
 _OPENING_ROWS, _OPENING_HEIGHT = 16, 500  # of the key figures and the scatter beside them
 
 
@@ -59,8 +74,7 @@ class _Report:
             self.figures.pop("simple_tree_figure", None)  # matplotlib would take longer than all the rest
         self.tables = dict(results.tables)
         for prefix, model in readable_models(results).items():
-            rules = [(at, leaf.condition, leaf.equation, leaf.rows) for at, leaf in enumerate(leaves(model), 1)]
-            self.tables[f"{prefix}equations"] = pd.DataFrame(rules, columns=["Rule", "Condition", "Equation", "Rows"])
+            self.tables[f"{prefix}equations"] = _equations(model)
         self.numbers = {"Table": count(1), "Figure": count(1)}
         self.heading: list[Line] = []
 
@@ -79,7 +93,7 @@ class _Report:
     def key_figures(self) -> None:
         """The summary, and beside it predicted against observed."""
         page, summary, scatter = self.page, self.tables["summary"], self.figures["predicted_observed_figure"]
-        (title, note), span = TABLES["summary"], sum(_SUMMARY_SPANS)
+        (title, note), span = TABLES["summary"], sum(_SPANS["summary"])
         captions = self._caption("Table", title), self._caption("Figure", scatter.title)
         head = [
             [Entry(left, style, span), Entry(right, style, len(GRID) - span)]
@@ -87,10 +101,10 @@ class _Report:
         ]
         page.keep(head, _OPENING_HEIGHT)
         page.write(head)
-        lines = table_lines(summary_columns(summary, self.results.model.unit), _SUMMARY_SPANS)
+        lines = table_lines(summary_columns(summary, self.results.model.unit), _SPANS["summary"])
         self._define("summary", page.sheet, cells := page.write(lines))
         for row, figure in enumerate(summary["Figure"], cells.min_row + 1):
-            self._define(_slug(figure), page.sheet, CellRange(f"B{row}"))
+            self._define("tests" if figure == "Rows" else _slug(figure), page.sheet, CellRange(f"B{row}"))
         spare = max(_OPENING_ROWS - len(lines), 1)
         page.skip(spare, max(math.ceil((_OPENING_HEIGHT - height_of(lines)) / spare), 4))
         width = WIDTH - EDGES[span]
@@ -114,7 +128,7 @@ class _Report:
                 self._table(key, *TABLES[key], self.tables[key])
             elif key == "audit":
                 for subject, table in self.results.dataset.audit.items():
-                    self._table("", subject, "", table)
+                    self._table("", subject, AUDIT.get(subject, ""), table)
 
     def listings(self) -> None:
         self.rows.sheet.auto_filter.ref = self._list(self.rows, "rows", "", self.tables["rows"]).coord
@@ -129,14 +143,12 @@ class _Report:
             self._head(caption, "There are none.", [])
             self.page.skip()
             return
-        if (key in ("", "outliers") and len(table) > MOST_LISTED) or table.shape[1] > len(GRID):
-            note += f" This is the start of {len(table):,} rows, which are all on {self.details.sheet.title}."
+        if key == "outliers" and len(table) > MOST_OUTLIERS:
+            note += f" These are the first of {len(table):,}, which are all on the sheet {self.details.sheet.title}."
             self._list(self.details, key, caption, table)
-            key, table = "", table.iloc[:MOST_LISTED, : len(GRID)]
-        # However long a model's name, the leaderboard's numbers stay in the same columns.
-        spans = [1] * (table.shape[1] - 1) + [len(GRID) + 1 - table.shape[1]] if key == "leaderboard" else ()
-        lines = table_lines(columns_of(table, self.results.model.unit if key else ""), spans)
-        self._head(caption, note.strip(), lines if height_of(lines) < _ROOM else lines[:3])
+            key, table = "", table[:MOST_OUTLIERS]
+        lines = table_lines(columns_of(table, self.results.model.unit), _SPANS.get(key.removeprefix("simple_"), ()))
+        self._head(caption, note, lines if height_of(lines) < _ROOM else lines[:3])
         self._define(key, self.page.sheet, self.page.write(lines))
         self.page.skip()
 
@@ -194,6 +206,16 @@ class _Picture(Image):
 
     def _data(self) -> bytes:
         return self.ref.getvalue()
+
+
+def _equations(model: Model) -> pd.DataFrame:
+    spans = _SPANS["equations"]
+    room = room_of(sum(spans[:2]), spans[2])
+    rules = []
+    for number, leaf in enumerate(leaves(model), 1):
+        equation = text.wrap_equation(leaf.equation, lambda line: text.width(line, 10) < room)
+        rules.append((number, leaf.condition.replace(" and ", "\nand "), equation, leaf.rows))
+    return pd.DataFrame(rules, columns=["Rule", "Condition", "Equation", "Rows"])
 
 
 def _bullets(sentences: Sequence[str]) -> str:

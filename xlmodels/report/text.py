@@ -1,8 +1,12 @@
 """How numbers and words are shown, and how much room they take. Excel does not size merged rows, so we must."""
 
 import math
+import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import zip_longest
 
 from xlmodels.names import label
 
@@ -13,6 +17,7 @@ _EMS = {
     **dict.fromkeys("ftr()[]-", 0.35),
     **dict.fromkeys("mwMW%@", 0.88),
 }
+_BEFORE_TERM = re.compile(r" (?=[+−] [\d.e+-]+ · |· exp\(|· [^·]*\^\S+(?: ·|$))")
 _PIXELS_PER_POINT = 96 / 72 * 1.08  # with room for bold, and for fonts that differ between screen and printer
 
 
@@ -32,8 +37,8 @@ def shown(value: float, style: str) -> str:
 
 
 def with_unit(name: str, unit: str) -> str:
-    """`name (unit)`, unless the name already ends with its unit."""
-    said = name.rstrip(")] ").endswith(tuple(mark + unit for mark in "([ /_,"))
+    """`name (unit)`, unless the name already gives its unit."""
+    said = re.search(rf"[(\[ /_,]{re.escape(unit)}($|[)\],])", name)
     return f"{name} ({unit})" if unit and not said else name
 
 
@@ -41,6 +46,28 @@ def shorten(text: object, most: int) -> str:
     """One printable line for a chart. The middle is cut, since long headers tend to differ at either end."""
     line = label("".join(letter if letter.isprintable() else " " for letter in label(text)))
     return line if len(line) <= most else f"{line[: most - most // 3 - 1]}…{line[-(most // 3) :]}"
+
+
+def shorten_all(names: Sequence[str], most: int) -> dict[str, str]:
+    """Each name shortened. Names that would then look alike lose the start that they share instead."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[shorten(name, most)].append(name)
+    short = {}
+    for group in alike.values():
+        differ = (at for at, letters in enumerate(zip_longest(*group)) if len(set(letters)) > 1)
+        shared = max(next(differ, 0) - 6, 0)
+        short |= {name: shorten("…" * bool(shared) + name[shared:], most) for name in group}
+    return short
+
+
+def wrap_equation(equation: str, fits: Callable[[str], bool]) -> str:
+    """Break lines only before a term, so that no sign is parted from its number, nor a number from its input."""
+    first, *terms = _BEFORE_TERM.split(equation)
+    lines = [first]
+    for term in terms:
+        lines[-1:] = [joined] if fits(joined := f"{lines[-1]} {term}") else [lines[-1], term]
+    return "\n".join(lines)
 
 
 def width(text: str, size: float) -> float:
@@ -67,4 +94,4 @@ def lines(text: str, size: float, room: float) -> int:
 def _ems(character: str) -> float:
     if unicodedata.east_asian_width(character) in "WF":
         return 1.0
-    return _EMS.get(character, 0.6 if character.isupper() or not character.isascii() else 0.5)
+    return _EMS.get(character, 0.6 if character.isupper() else 0.5 if character.isascii() else 0.54)

@@ -8,9 +8,9 @@ import numpy as np
 from xlmodels.model.equations import Leaf
 from xlmodels.report.spec import Axis, Figure, Label, Plot, Series
 from xlmodels.report.style import CREAM, GREY, PALE
-from xlmodels.report.text import shorten
+from xlmodels.report.text import shorten, wrap_equation
 
-MOST_LINES = 76  # of text on a page
+MOST_LINES = 82  # of text on a page
 _WIDTH = 128  # characters across the page
 _LINE = 0.0158  # a line's height, as a share of the width
 
@@ -56,11 +56,11 @@ def tree(key: str, title: str, leaves: list[Leaf]) -> Figure:
     """The tree with its equations if they fit on a page, else with rule numbers, and only its top if need be."""
     nodes = grow(leaves, MOST_LINES // 3).in_order()
     depth = max(node.depth for node in nodes)
-    note = "Start at the left, and go up where the answer is yes and down where it is no."
-    step = min(6, 40 / depth)
+    note = "Start at the left, and go up for yes and down for no."
+    step = min(4, 30 / depth)
     words = {node: _words(node, int(_WIDTH - step * depth - 6)) for node in nodes}
     if sum(text.count("\n") + 1.5 for text in words.values()) > MOST_LINES or len(nodes) < 2 * len(leaves) - 1:
-        step = min(12, 80 / depth)
+        step = min(10, 60 / depth)
         words = {node: _words(node, 0) for node in nodes}
         note += " The table gives each rule's conditions and equation."
 
@@ -80,10 +80,13 @@ def tree(key: str, title: str, leaves: list[Leaf]) -> Figure:
 def _words(node: Node, room: int) -> str:
     """A node's label. A leaf's equation is wrapped to `room` characters, or left out if there is none."""
     if node.children:
-        return f"{shorten(node.question, 64)}?"
+        return f"{shorten(node.question, 90)}?" + ("" if node.depth else "   yes ↑   no ↓")
     first, *others = node.rules
     rows = f" ({node.rows:,} rows)" if node.rows else ""
     if others:
         return f"{len(node.rules)} rules, from rule {first}{rows}"
+    if not room:
+        return f"Rule {first}{rows}"
     equation = shorten(node.rules[first].equation, 10**6)
-    return textwrap.fill(f"Rule {first}{rows}: {equation}", room) if room else f"Rule {first}{rows}"
+    lines = wrap_equation(f"Rule {first}{rows}: {equation}", lambda line: len(line) <= room).split("\n")
+    return "\n".join(textwrap.fill(line, room) for line in lines)
