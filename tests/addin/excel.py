@@ -1,0 +1,265 @@
+"""A stand-in for Excel: pyOpenVBA's interpreter and object model, running our real VBA.
+
+What pyOpenVBA lacks is added here from Excel's documentation, so those parts show only that our code fits our reading.
+"""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from pyopenvba.apps.excel import Application, Cell, ExcelApplication, Range, Workbook, Worksheet
+from pyopenvba.apps.excel._io import save_workbook
+from pyopenvba.apps.excel._model import Workbooks
+from pyopenvba.apps.excel._validation import Validation
+from pyopenvba.interpreter._inventory import members_of
+from pyopenvba.interpreter._objects import MemberSpec, VBAObject, member, method
+from pyopenvba.interpreter._values import EMPTY, MISSING, VBAArray, VBAErrorValue, VBAInt, error
+
+from xlmodels.addin import live, server, sources
+from xlmodels.workbook.book import Book
+
+NA, VALUE = VBAErrorValue(2042), VBAErrorValue(2015)
+_MAIN = "xl/workbook.xml"
+_WORKBOOK_TAG = b'<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships" '
+_BRIDGE = """
+Public Function GetConfig(key): GetConfig = Application.StandIn.Interpreter: End Function
+Public Function IsFullName(path): IsFullName = InStr(path, "/") > 0: End Function
+Public Function CreateGUID(): CreateGUID = Application.StandIn.Ticket: End Function
+Public Function XLPy(): Set XLPy = Application.StandIn.Start: End Function
+Public Sub RunPython(command): Application.StandIn.RunPython command: End Sub
+"""
+
+
+def com(value):
+    """A VBA value as pywin32 hands it to Python."""
+    if isinstance(value, VBAErrorValue):
+        return 0x800A0000 + value.number - 2**32
+    if isinstance(value, VBAArray) and value.dimensions == 2:
+        (top, bottom), (left, right) = value.bounds
+        return tuple(tuple(com(value.get([r, c])) for c in range(left, right + 1)) for r in range(top, bottom + 1))
+    if isinstance(value, VBAArray):
+        return tuple(map(com, value.elements()))
+    return None if value is EMPTY else float(value) if isinstance(value, VBAInt) else value
+
+
+def vba(value):
+    if isinstance(value, list):
+        return VBAArray([(0, len(value) - 1)], items=[vba(item) for item in value])
+    return VBAInt(value, "Long") if type(value) is int else value
+
+
+def recalculated(book):
+    """pyOpenVBA takes a formula that has no saved result for empty text."""
+    for sheet in book.sheets_:
+        for cell in sheet.cells_.values():
+            cell.stale = bool(cell.formula)
+    book.Calculate()
+    return book
+
+
+class Excel(VBAObject):
+    """Excel with the add-in loaded. To Python it is the xlwings App, and to VBA it is Python."""
+
+    def __init__(self, monkeypatch, temporary):
+        self.app, self.caller = ExcelApplication(), VBAErrorValue(2023)
+        self.interpreter, self.start_failure = "/venv/python", ""
+        self.starts, self.tickets, self.full_calculations, self.copies_objects = 0, 0, 0, False
+        self.calls, self.commands, self.alerts, self.statuses, self.opened, self.links = [], [], [], [], [], {}
+        self.hidden, self.described = True, {}
+        self._extend(monkeypatch)
+        self.app.add_module(f'Function Environ(name): Environ = "{temporary}": End Function', name="Machine")
+        self.app.add_module(_BRIDGE, name="XlwingsBridge", kind="class")
+        for file_name, text in sources.modules().items():
+            name, suffix = file_name.split(".")
+            text = text.replace('"\\xlmodels-" & ticket & "\\"', '"/xlmodels-" & ticket & "/"')
+            if name == "ThisWorkbook":  # the interpreter has no application events, so tests call the handlers
+                name, suffix, text = "Events", "bas", re.sub("Private WithEvents|Private(?= Sub)", "Public", text)
+            self.app.add_module(text, name=name, kind="standard" if suffix == "bas" else "class")
+
+    def open(self, path):
+        return recalculated(_open(self.app.application.workbooks_, path))
+
+    def do(self, *statements):
+        self.app.add_module("\n".join(["Sub Scratch()", *statements, "End Sub"]), name="Scratchpad")
+        self.app.run("Scratch")
+
+    def cell(self, call, book=None):
+        """What a VBA call such as XM_INFO("beam") gives in a cell of `book`."""
+        self.caller = (book or self.app.workbook).sheets_[0].vba_get("Range", ["Z1"])
+        return self.app.evaluate(call)
+
+    def press(self, control):
+        self.app.run("XlmOnButton", _Control(control))
+
+    def begin(self, monkeypatch):
+        """A live host, as Python has it in the middle of a press."""
+        hosts = []
+        with monkeypatch.context() as patch:
+            serve = self.macro("'xlmodels.xlam'!XlmServe")
+            patch.setattr(
+                live, "run", lambda app, ticket: hosts.append(live.LiveHost(lambda *ask: serve(ticket, *ask)))
+            )
+            self.press("train")
+        hosts[0].folder.mkdir()
+        return hosts[0]
+
+    # The part of xlwings.App that live.run uses.
+
+    def macro(self, name):
+        return lambda *arguments: self.app.run(name.removeprefix("'xlmodels.xlam'!"), *arguments)
+
+    def alert(self, prompt, title=None, buttons="ok", mode=None):
+        self.alerts.append((mode, prompt))
+
+    @property
+    def status_bar(self):
+        return self.app.evaluate("Application.StatusBar")
+
+    @status_bar.setter
+    def status_bar(self, text):
+        self.statuses.append(text)
+        self.app.application.vba_set("StatusBar", text)
+
+    # What the bridge calls.
+
+    @member
+    def Interpreter(self):
+        return self.interpreter
+
+    @member
+    def Ticket(self):
+        self.tickets += 1
+        return f"A{self.tickets}"
+
+    @member
+    def Start(self):
+        self.starts += 1
+        if self.start_failure:
+            raise error(1000, self.start_failure)
+        return self
+
+    @method
+    def RunPython(self, command):
+        self.commands.append(command)
+        live.run(self, re.fullmatch(r"import xlmodels.addin.live; xlmodels.addin.live.main\('(\w+)'\)", command)[1])
+
+    @method
+    def CallUDF(self, module, name, arguments):
+        assert module == server.__name__
+        self.calls.append(com(arguments))
+        reply = getattr(server, name)(*com(arguments))
+        return reply if isinstance(reply, bool) else vba(reply[0] if len(reply[0]) > 1 else reply[0][0])
+
+    def _extend(self, monkeypatch):
+        def add(owner, name, getter, *parameters, setter=None):
+            assert name.lower() in members_of(owner.__name__, "excel"), "it is not in Excel's type library"
+            spec = MemberSpec(name, "method" if parameters else "property", getter, setter, parameters=parameters)
+            monkeypatch.setitem(owner._vba_members, name.lower(), spec)
+
+        def calculate_full(application):
+            self.full_calculations += 1
+
+        def add_book(books, template):
+            if template is MISSING:
+                return Workbooks.Add(books)
+            self.opened.append(Path(template).read_bytes())
+            return EMPTY
+
+        def link_sources(book, kind):
+            lists = " ".join(rule.formula1 for sheet in book.sheets_ for rule in sheet.validations)
+            links = sorted({*self.links.get(book, ()), *re.findall(r"'\[(.*?)\]", lists)})
+            return vba(links) if links else EMPTY
+
+        def change_link(book, old, new, kind):
+            self.links[book] = (self.links[book] - {old} | {new}) - {book.FullName()}
+
+        def set_copies_objects(application, value):
+            self.copies_objects = value
+
+        def describe(application, macro, description, category, arguments):
+            assert not self.hidden, "MacroOptions fails while the add-in is hidden"
+            self.described[macro.rpartition("!")[2]] = description
+
+        monkeypatch.setitem(Application._vba_members, "standin", MemberSpec("StandIn", "property", lambda _: self))
+        monkeypatch.setattr(Validation, "_stored", lambda validation, kind, text: str(text).removeprefix("="))
+        add(Application, "MacroOptions", describe, "Macro", "Description", "Category", "ArgumentDescriptions")
+        add(Workbook, "IsAddin", lambda book: self.hidden, setter=lambda book, value: setattr(self, "hidden", value))
+        add(Application, "Caller", lambda application: self.caller)
+        add(Application, "CalculateFull", calculate_full)
+        add(Application, "CopyObjectsWithCells", lambda application: self.copies_objects, setter=set_copies_objects)
+        add(Workbooks, "Add", add_book, "Template")
+        add(Workbook, "SaveCopyAs", _save_copy, "Filename")
+        add(Workbooks, "Open", _open, "Filename")
+        add(Workbook, "LinkSources", link_sources, "Type")
+        add(Workbook, "ChangeLink", change_link, "Name", "NewName", "Type")
+        add(Worksheet, "ResetAllPageBreaks", lambda sheet: EMPTY)
+        add(Range, "SpecialCells", _validated, "Type")
+        add(Worksheet, "Copy", self._copy_sheet, "After")
+        add(Range, "Copy", lambda cells, to: self._copy_cells(cells.sheet, to.sheet), "Destination")
+
+    def _copy_sheet(self, source, after):
+        book = after.book
+        copy = book.add_sheet(source.name)
+        self._copy_cells(source, copy)
+        taken = {entry.name for entry in book.names_.entries}
+        for entry in source.book.names_.entries:
+            if entry.name in taken and source.name in entry.refers_to:
+                copy.vba_get("Names").vba_get("Add", [entry.name, entry.refers_to])
+        copy.Activate()
+
+    def _copy_cells(self, source, target):
+        """Formulas that read other sheets go on reading the workbook that they came from."""
+        if target.vba_get("ProtectContents"):
+            raise error(1004, "The cell or chart you're trying to change is on a protected sheet.")
+        target.cells_ = {
+            place: Cell(value=cell.value, formula=_short(cell.formula)) for place, cell in source.cells_.items()
+        }
+        prefix = f"'[{source.book.name}]"
+        target.validations = [
+            replace(rule, formula1=re.sub("^'", prefix, rule.formula1)) for rule in source.validations
+        ]
+        if any("!" in (cell.formula or "") for cell in source.cells_.values()):
+            self.links.setdefault(target.book, set()).add(source.book.FullName())
+        target.shape_changed()
+        target.book.calculator.rebuild()
+
+
+def _short(formula):
+    """A Calculator's formulas would take pyOpenVBA seconds, so only their saved results are copied."""
+    return formula if len(formula or "") < 30 else ""
+
+
+def _validated(cells, kind):
+    areas = [area for rule in cells.sheet.validations for area in rule.areas]
+    if not areas:
+        raise error(1004, "No cells were found.")
+    return Range(cells.sheet, areas)
+
+
+def _open(books, path):
+    """pyOpenVBA neither reads nor writes whether a sheet is hidden, and takes the prefix r for declared."""
+    book = Workbooks.Open(books, str(path))
+    xml = re.sub(rb"<workbook (xmlns:r=\S+ )?", _WORKBOOK_TAG, book.package.read(_MAIN))
+    book.package.write(_MAIN, xml)
+    for sheet, tag in zip(book.sheets_, re.findall(rb"<sheet .*?>", xml), strict=True):
+        sheet.visible = 0 if b'state="hidden"' in tag else -1
+    return book
+
+
+def _save_copy(book, path):
+    save_workbook(book, Path(path))
+    saved = Book.open(Path(path))
+    for sheet in book.sheets_:
+        saved.sheets[sheet.name.lower()].set("state", "visible" if sheet.visible else "hidden")
+    Path(path).write_bytes(saved.to_bytes())
+
+
+class _Control(VBAObject):
+    vba_type_name = "IRibbonControl"
+
+    def __init__(self, name):
+        self.name = name
+
+    @member
+    def ID(self):
+        return self.name

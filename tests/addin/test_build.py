@@ -1,0 +1,165 @@
+import re
+import zipfile
+from importlib.metadata import version
+from xml.etree import ElementTree
+
+import pyopenvba
+import pytest
+from antlr4 import CommonTokenStream, InputStream
+from antlr4_vba.vbaLexer import vbaLexer
+from antlr4_vba.vbaParser import vbaParser
+from oletools.olevba import VBA_Parser
+from pyopenvba.apps.excel import ExcelApplication
+from pyvbaanalysis import analyze_office_file
+
+from xlmodels.addin import sources
+from xlmodels.addin.actions import BUTTONS
+from xlmodels.addin.bridge import bridge_source
+from xlmodels.addin.build import addin_bytes, build, xlwings_file
+from xlmodels.errors import InputError
+
+_PROCEDURE = r"^(?:Public |Private )?(Function|Sub) ({})\(.*?^End \1"
+
+
+@pytest.fixture(scope="module")
+def addin(tmp_path_factory):
+    build(path := tmp_path_factory.mktemp("built") / "xlmodels.xlam")
+    return path
+
+
+@pytest.fixture(scope="module")
+def found(addin):
+    """The built file's modules, as olevba reads them."""
+    macros = VBA_Parser(str(addin)).extract_all_macros()
+    return {name: re.sub(r"(?m)^Attribute .*\n", "", code.replace("\r\n", "\n")) for _, _, name, code in macros}
+
+
+@pytest.fixture(scope="module")
+def original():
+    with pyopenvba.ExcelFile(xlwings_file("quickstart_addin_ribbon.xlam")) as template:
+        return template.get_module("xlwings")
+
+
+def test_olevba_finds_our_sources_and_xlwings_licence(found):
+    assert found.keys() == {*sources.modules(), "XlwingsBridge.cls", "Dictionary.cls", "Sheet2.cls"}
+    assert {name: found[name] for name in sources.modules()} == sources.modules()
+    assert "Copyright (C) 2014-present, Zoomer Analytics LLC." in found["XlwingsBridge.cls"]
+
+
+def test_the_build_is_repeatable_and_sound(addin):
+    assert addin.read_bytes() == addin_bytes()
+    assert not pyopenvba.check_file(addin).issues
+
+
+def test_only_an_xlam_is_written(tmp_path):
+    with pytest.raises(InputError, match=r"\.xlam"):
+        build(tmp_path / "beams.xlsx")
+
+
+@pytest.mark.parametrize(
+    "edit", [("-B -c", "-c"), ("ThisWorkbook.FullName", "ActiveWorkbook.FullName"), ('"0.', '"9.')]
+)
+def test_vba_that_is_not_as_expected_stops_the_build(original, edit):
+    with pytest.raises(RuntimeError, match="not what xlmodels expects"):
+        bridge_source(original.replace(*edit), version("xlwings"))
+
+
+def test_pyvbaanalysis_finds_no_error_and_nothing_at_all_in_our_modules(addin):
+    ours = {name.split(".")[0] for name in sources.modules()}
+    problems = [(module, problem) for module, listed in analyze_office_file(addin).items() for problem in listed]
+    assert [(at, item.message) for at, item in problems if at in ours or item.severity.value == "error"] == []
+
+
+def syntax_errors(text):
+    text = re.sub(r"(?m)^ *#.*\n", "", text)  # keeps the code for both systems
+    parser = vbaParser(CommonTokenStream(vbaLexer(InputStream(f'Attribute VB_Name = "Checked"\n{text}\n'))))
+    parser.startRule()
+    return parser.getNumberOfSyntaxErrors()
+
+
+@pytest.mark.parametrize("name", sources.modules())
+def test_antlr_parses_our_modules(name):
+    assert not syntax_errors(sources.modules()[name])
+
+
+def test_antlr_parses_the_lines_that_were_rewritten_and_rejects_a_fault(found):
+    lines = [
+        line for line in found["XlwingsBridge.cls"].splitlines() if re.search(r"ComSpec| -P|AppleScriptTask\(", line)
+    ]
+    lines = [line + ' "")' * line.endswith("_") for line in lines]
+    assert len(lines) == 7
+    assert not syntax_errors("\n".join(["Sub Patched()", *lines, "End Sub"]).replace('_ "")', '"")'))
+    assert syntax_errors("Sub Faulty()\nx = (1\nEnd Sub")
+
+
+def test_each_button_has_a_unique_id_an_action_and_a_public_callback(addin, found):
+    controls = list(ElementTree.fromstring(zipfile.ZipFile(addin).read("customUI/customUI.xml")).iter())
+    ids = [control.get("id") for control in controls if control.get("id")]
+    buttons = [control for control in controls if control.tag.endswith("}button")]
+    assert len(ids) == len(set(ids))
+    assert {button.get("id").partition("_")[0] for button in buttons} == set(BUTTONS)
+    for button in buttons:
+        assert f"\nPublic Sub {button.get('onAction')}(control As IRibbonControl)\n" in found["XlmRibbon.bas"]
+
+
+def test_no_function_is_volatile_and_no_cell_can_call_xlwings(found):
+    assert not any("Volatile" in code for code in found.values())
+    callable_by_cells = "\n".join(code for name, code in found.items() if name.endswith(".bas"))
+    assert not re.search(r"Declare |(Function|Sub) (RunPython|Execute|XLPy|SaveConfig)", callable_by_cells)
+
+
+def launch(bridge, workbook_name):
+    """The commands that xlwings' patched VBA would run on Windows, with a workbook that tries to have its say."""
+    machine = {
+        "FileExists": "FileExists = True",
+        "GetConfigFromFile": r"""
+            If sFile <> "C:\Users\me\.xlmodels\xlmodels.conf" Then sValue = "C:\beside\evil.exe"
+            If sValue = "" And sName = "INTERPRETER_WIN" Then sValue = "C:\my venv\Scripts\python.exe"
+            GetConfigFromFile = sValue <> ""
+        """,
+        "ExpandEnvironmentStrings": 'ExpandEnvironmentStrings = IIf(s = "False", False, s)',
+        "CreateGUID": 'CreateGUID = "guid"',
+        "WScript": "Set WScript = Me",
+    }
+    for name, body in machine.items():
+        stub = re.search(_PROCEDURE.format(name), bridge, re.M | re.S)[0]
+        bridge = bridge.replace(stub, f"{stub.splitlines()[0]}\n{body}\nEnd Function")
+    bridge += "\nFunction Run(command, style, wait)\nDebug.Print command\nEnd Function\n"
+    bridge = re.sub(r"(?m)^( *#[^'\n]*)'.*", r"\1", bridge)  # the interpreter trips on a comment after a directive
+    app = ExcelApplication()
+    app.add_workbook().name = "xlmodels.xlam"
+    app.application.this_workbook = app.workbook
+    app.add_module(bridge.replace("Application.Hwnd", "1").replace("Kill LOG_FILE", ""), name="Bridge", kind="class")
+    app.add_module(
+        r"""
+        Function Environ(name)
+            Environ = IIf(name = "ComSpec", "C:\Windows\cmd.exe", "C:\Users\me")
+        End Function
+        Sub Launch()
+            Dim bridge As New Bridge
+            Sheets.Add.Name = "evil.py"
+            Sheets.Add.Name = "xlmodels.conf"
+            Range("A1:B1").Value = Array("INTERPRETER_WIN", "C:\sheet\evil.exe")
+            Debug.Print bridge.XLPyCommand()
+            bridge.RunPython "main()"
+        End Sub
+        """,
+        name="Machine",
+    )
+    app.add_workbook().name = workbook_name
+    app.run("Launch")
+    return app.console
+
+
+def test_no_workbook_or_file_beside_it_has_a_say_in_what_runs(found):
+    commands = launch(found["XlwingsBridge.cls"], 'evil");import evil#.xlsx')
+    assert len(commands) == 2
+    for command in commands:
+        assert command.startswith("C:\\Windows\\cmd.exe ") and "evil" not in command
+        assert '"C:\\my venv\\Scripts\\python.exe" -B -P -c "' in command and 'prepare_sys_path(\\"false;' in command
+
+
+def test_with_no_ticket_a_workbook_gets_nothing_done(excel):
+    excel.app.add_workbook()
+    assert excel.app.run("XlmServe", "A1", "open", "evil.xlsm").startswith("-")
+    assert not excel.opened

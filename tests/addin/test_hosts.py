@@ -1,0 +1,140 @@
+"""One contract for the headless host, and for the live one on a stand-in for Excel."""
+
+import openpyxl
+import pytest
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
+from pyopenvba.apps.excel import ExcelApplication
+
+from tests.addin.excel import recalculated
+from tests.addin.models import line
+from xlmodels.errors import InputError
+from xlmodels.report.draft import Draft
+from xlmodels.workbook import embedded, update
+from xlmodels.workbook.host import FileHost
+
+SETTINGS = ["ScreenUpdating", "DisplayAlerts", "EnableEvents", "CopyObjectsWithCells", "Calculation"]
+
+
+def draft(sheets, **names):
+    made = Draft()
+    for title, rows in sheets.items():
+        sheet = made.book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    for name, formula in names.items():
+        made.book.defined_names[name] = DefinedName(name, attr_text=formula)
+    return made
+
+
+@pytest.fixture
+def path(tmp_path):
+    """The user's workbook after a first training, with their own formulas on our sheet and our name."""
+    sheets = {
+        "m Rows": [[number, "old"] for number in range(10)],
+        "Data": [["mine", "='m Rows'!A2", "=m_best*2"]],
+    }
+    book = draft(sheets, m_best="'m Rows'!$A$1", theirs="Data!$A$1").book
+    book.active = 1
+    book.save(tmp_path / "beams.xlsx")
+    return tmp_path / "beams.xlsx"
+
+
+@pytest.fixture
+def live(excel, path, monkeypatch):
+    excel.open(path)
+    return excel.begin(monkeypatch)
+
+
+@pytest.fixture(params=["file", "live"])
+def host(request, path):
+    return FileHost(path) if request.param == "file" else request.getfixturevalue("live")
+
+
+def saved(host):
+    return openpyxl.load_workbook(host.path)
+
+
+def calculated(host):
+    app = ExcelApplication.open(host.path)
+    recalculated(app.workbook)
+    return app
+
+
+def test_path_holds_the_cells(host):
+    host.check()
+    assert saved(host)["Data"]["A1"].value == "mine"
+
+
+def test_ten_rows_then_three_leave_none_behind_and_the_user_s_formulas_follow(host):
+    host.put(draft({"m Rows": [[7], [8], [9]]}, m_best="'m Rows'!$A$3").to_bytes())
+    assert list(saved(host)["m Rows"].values) == [(7,), (8,), (9,)]
+    assert saved(host).sheetnames == ["m Rows", "Data"]
+    assert calculated(host).sheet("Data").value("A1:C1") == [["mine", 8, 18]]
+
+
+def test_new_sheets_come_last_keep_their_visibility_and_read_this_workbook(host):
+    package = draft({"m Calculator": [["='m Model'!A1+m_best"]], "m Model": [[5]]}, m_best="'m Model'!$A$1")
+    package.book["m Model"].sheet_state = "hidden"
+    host.put(package.to_bytes())
+    book = saved(host)
+    assert [(sheet.title, sheet.sheet_state) for sheet in book][2:] == [
+        ("m Calculator", "visible"),
+        ("m Model", "hidden"),
+    ]
+    assert not any(sheet.defined_names for sheet in book)
+    assert calculated(host).sheet("m Calculator").value("A1") == 10
+
+
+def test_only_what_is_dropped_goes(host):
+    host.put(draft({"other": [[1]]}).to_bytes(), drop=["M ROWS", "absent"], drop_names=["M_best", "absent"])
+    assert (saved(host).sheetnames, list(saved(host).defined_names)) == (["Data", "other"], ["theirs"])
+
+
+def test_a_stored_study_is_known_for_ours_the_next_time(host):
+    for slope, sheets in ((1, {"s Report": [[1]], "s Extra": [[1]]}), (2, {"s Report": [[2]]})):
+        update.check(host, "s")
+        update.store(host, "s", draft(sheets, s_score="'s Report'!$A$1"), {"s": line(slope)}, None)
+        assert embedded.read_models(host.path) == {"s": line(slope).to_bytes()}
+    assert saved(host).sheetnames == ["m Rows", "Data", "s Report", embedded.SHEET]
+    visible = {name for name, defined in saved(host).defined_names.items() if not defined.hidden}
+    assert visible == {"m_best", "s_score", "theirs"}
+    with pytest.raises(InputError, match="did not make"):
+        update.check(host, "m")
+
+
+def test_the_live_host_reads_unsaved_edits_and_saves_nothing(excel, live, path):
+    before = path.read_bytes()
+    excel.app.sheet("Data").set_value("A1", "edited")
+    assert saved(live)["Data"]["A1"].value == "edited"
+    live.put(draft({"m Calculator": [["='m Rows'!A1"]], "m Rows": [[1]]}).to_bytes())
+    assert path.read_bytes() == before
+    assert (len(excel.app.workbooks()), list(excel.links.values())) == (1, [set()])
+
+
+def test_a_drop_down_fed_by_another_sheet_is_not_left_linked(excel, live):
+    package = draft({"m Rows": [["A"]], "m Model": [["A"], ["B"]]})
+    package.book["m Rows"].add_data_validation(DataValidation("list", "'m Model'!$A$1:$A$2", sqref="A1:A9"))
+    live.put(package.to_bytes())
+    assert excel.app.evaluate('Worksheets("m Rows").Range("A9").Validation.Formula1') == "='m Model'!$A$1:$A$2"
+
+
+def test_the_live_host_keeps_to_its_workbook_when_another_is_activated(excel, live):
+    other = excel.app.add_workbook()
+    live.put(draft({"m Report": [[1]]}).to_bytes())
+    assert "m Report" in saved(live).sheetnames and len(other.sheets_) == 1
+
+
+def test_excel_s_settings_are_restored_after_a_failure(excel, live):
+    excel.do('Worksheets("m Rows").Protect', "Application.Calculation = xlCalculationSemiautomatic")
+    before = [excel.app.evaluate(f"Application.{name}") for name in SETTINGS]
+    with pytest.raises(InputError, match="protected sheet"):
+        live.put(draft({"m Rows": [[1]]}).to_bytes())
+    assert [excel.app.evaluate(f"Application.{name}") for name in SETTINGS] == before
+    assert len(excel.app.workbooks()) == 1
+
+
+def test_a_locked_workbook_is_refused(excel, live):
+    excel.do("ActiveWorkbook.Protect , True")
+    with pytest.raises(InputError, match="Protect Workbook"):
+        live.check()

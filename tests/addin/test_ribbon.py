@@ -1,0 +1,139 @@
+"""Each button, from its VBA callback through the jobs and back into the stand-in's workbook."""
+
+import io
+
+import openpyxl
+import pytest
+
+from tests.addin.models import draft_with, line
+from xlmodels import jobs
+from xlmodels.addin import install
+from xlmodels.examples.templates import TEMPLATES, template_bytes
+from xlmodels.workbook.fields import FIELDS
+from xlmodels.workbook.setup import read_studies
+
+SHEET = 'it\'s (1) & "more"'
+
+
+@pytest.fixture
+def book(excel, base, tmp_path):
+    """Simulated tests under a title, with a second small table far below."""
+    return opened(excel, base, tmp_path, m=line(1, 10))
+
+
+def opened(excel, base, tmp_path, **models):
+    draft = draft_with(**models)
+    sheet = draft.book["Data"]
+    sheet.title = SHEET
+    for row in [["Simulated tests"], [], ["Specimen", *base.columns]]:
+        sheet.append(row)
+    for number, row in enumerate(base.head(40).to_numpy().tolist()):
+        sheet.append([f"S{number}", *row])
+    for row in [[], [], ["b", "a", "z"], [1, 2, 3], [4, 5, 6], [7, 8, 9]]:
+        sheet.append(row)
+    draft.book.save(tmp_path / "tests');evil().xlsx")
+    return excel.open(tmp_path / "tests');evil().xlsx")
+
+
+def select(excel, address):
+    excel.do("Worksheets(1).Activate", f'Range("{address}").Select')
+
+
+def studies(excel, tmp_path):
+    excel.app.workbook.vba_get("SaveCopyAs", [str(tmp_path / "copy.xlsx")])
+    return [(study.name, study.sheet, study.target) for study in read_studies(tmp_path / "copy.xlsx")]
+
+
+def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_replaces_no_study(excel, book, tmp_path):
+    for address in ("E9", "E3", "C48"):
+        select(excel, address)
+        excel.press("setup")
+    assert [mode for mode, _ in excel.alerts] == ["info"] * 3, excel.alerts
+    other = "'it''s (1) & \"more\"'!A46:C49"
+    assert studies(excel, tmp_path) == [("y", SHEET, "y"), ("y_2", SHEET, "y"), ("z", other, "z")]
+    assert not any("evil" in command or "more" in command for command in excel.commands)
+
+
+def test_train_twice_with_unsaved_edits_and_the_cells_follow(excel, book, tmp_path):
+    select(excel, "E9")
+    excel.press("setup")
+    models = 1 + [field.name for field in FIELDS].index("models")
+    excel.do(f'Worksheets("xlmodels").Cells(6, {models}).Value = "linear"')
+    for slope in (1, 2):
+        excel.do("For r = 4 To 43", f"Worksheets(1).Cells(r, 5) = {slope} * Worksheets(1).Cells(r, 2) + 1", "Next")
+        excel.press("train")
+        assert excel.alerts[-1][0] == "info", excel.alerts[-1][1]
+        assert excel.cell('XM_PREDICT("y", Array(0.5, 0.5, 0.5))') == pytest.approx(1 + slope / 2, abs=1e-3)
+    assert book.active_sheet.name == "y Report"
+    assert any(" of " in text for text in excel.statuses) and excel.status_bar is False
+    assert not any((tmp_path / "temp").iterdir())
+
+
+def test_predict_writes_the_selected_rows_that_show_on_a_new_sheet_each_time(excel, book):
+    before = excel.app.sheet(SHEET).value("A1:H50")
+    excel.do("Rows(48).Hidden = True", 'Range("A49").Value = "\'=bad"')
+    for _ in range(2):
+        select(excel, "A47:B49")
+        excel.press("predict")
+    assert not excel.alerts
+    assert [sheet.name for sheet in book.sheets_][-2:] == ["Predictions", "Predictions 2"]
+    headers, first, second = excel.app.sheet("Predictions").value("A4:G9")
+    assert headers == ["Row", "a", "b", "Prediction", "Lower", "Upper", "Check"]
+    assert (first[:4], second[:4]) == ([47, 2, 1, 12], [49, 8, "=bad", None])
+    assert "'=bad'" in second[6]
+    before[48][0] = "=bad"
+    assert excel.app.sheet(SHEET).value("A1:H50") == before
+
+
+def test_export_asks_which_model_if_there_are_several(excel, base, tmp_path):
+    opened(excel, base, tmp_path, first=line(1), second=line(1, 10))
+    excel.app.answer_dialogs("2", "")
+    excel.press("export")
+    excel.press("export")
+    (content,) = excel.opened
+    assert "second Calculator" in openpyxl.load_workbook(io.BytesIO(content), read_only=True).sheetnames
+    assert excel.alerts == [("critical", "No model was chosen, so nothing was done.")]
+
+
+def test_a_template_opens_even_with_no_workbook_open(excel):
+    excel.press("new_0")
+    assert excel.opened == [template_bytes(next(iter(TEMPLATES)))]
+
+
+def test_the_demo_is_the_job_s_workbook(excel, monkeypatch):
+    def quick(folder, progress):
+        jobs.new(next(iter(TEMPLATES)), folder / "concrete.xlsx")
+
+    monkeypatch.setattr(jobs, "demo", quick)
+    excel.press("demo")
+    assert len(excel.opened) == 1 and not excel.alerts
+
+
+def test_check_installation_shows_the_doctor_s_findings(excel, monkeypatch):
+    monkeypatch.setattr(install, "doctor", lambda: [(True, "Fine."), (False, "Missing.")])
+    excel.press("check")
+    assert excel.alerts == [("info", "Fine.\n\nProblem: Missing.")]
+
+
+@pytest.mark.parametrize(
+    ("address", "button", "message"),
+    [("A9", "setup", "must hold numbers"), ("A1", "predict", "Select cells in the rows"), ("A1", "train", "No study")],
+)
+def test_a_mistake_gets_a_plain_message_and_changes_nothing(excel, book, address, button, message):
+    select(excel, address)
+    excel.press(button)
+    ((mode, text),) = excel.alerts
+    assert mode == "critical" and message in text and "Traceback" not in text
+    assert len(book.sheets_) == 2 and excel.status_bar is False
+
+
+def test_a_workbook_that_was_never_saved_is_refused(excel):
+    excel.press("train")
+    assert "Save 'Book1' as an Excel workbook" in excel.alerts[0][1]
+
+
+def test_our_own_fault_is_owned_and_cleaned_up(excel, book, monkeypatch, tmp_path):
+    monkeypatch.setattr(jobs, "train", lambda host, progress: host.path / 0)
+    excel.press("train")
+    assert "fault in xlmodels" in excel.alerts[0][1]
+    assert excel.status_bar is False and not any((tmp_path / "temp").iterdir())

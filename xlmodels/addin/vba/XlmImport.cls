@@ -1,0 +1,136 @@
+' Brings the sheets and names of a package that Python wrote into the user's workbook.
+Option Explicit
+
+Private book As Workbook
+Private package As Workbook
+
+' Each line of `dropped` is "sheet:" or "name:", then what to remove. Excel's settings are restored, come what may.
+Public Sub PutSheets(ByVal target As Workbook, ByVal packagePath As String, ByVal dropped As String)
+    Dim shown As Object, settings As Variant, failure As String
+    Set book = target
+    Set shown = book.ActiveSheet
+    With Application
+        settings = Array(.ScreenUpdating, .DisplayAlerts, .EnableEvents, .CopyObjectsWithCells, .Calculation)
+    End With
+    On Error GoTo Failed
+    Configure Array(False, False, False, True, xlCalculationManual)
+    Set package = Workbooks.Open(packagePath)
+    BringIn
+    Drop Split(dropped, vbLf)
+Finish:
+    On Error Resume Next
+    package.Close False
+    shown.Activate
+    Configure settings
+    ' Excel cannot tell that the XM_ functions depend on the embedded models.
+    Application.CalculateFull
+    On Error GoTo 0
+    If failure <> "" Then Err.Raise vbObjectError, , failure
+    Exit Sub
+Failed:
+    failure = Err.Description
+    Resume Finish
+End Sub
+
+Private Sub Configure(ByVal settings As Variant)
+    Application.ScreenUpdating = settings(0)
+    Application.DisplayAlerts = settings(1)
+    Application.EnableEvents = settings(2)
+    Application.CopyObjectsWithCells = settings(3)
+    Application.Calculation = settings(4)
+End Sub
+
+' A sheet that is there already is refilled: deleting it would turn the user's references to it into #REF!.
+Private Sub BringIn()
+    Dim sheet As Worksheet, defined As Name, existing As New Collection
+    For Each sheet In package.Worksheets
+        If XlmSheet(book, sheet.Name) Is Nothing Then Append sheet Else existing.Add sheet
+    Next
+    For Each defined In package.Names
+        ' Excel keeps names of its own for new functions and for filters.
+        If Not (defined.RefersTo = "=#NAME?" Or defined.Name Like "*!_FilterDatabase") Then
+            book.Names.Add defined.Name, defined.RefersTo, defined.Visible
+        End If
+    Next
+    For Each sheet In existing
+        Refill book.Worksheets(sheet.Name), sheet
+    Next
+    For Each sheet In package.Worksheets
+        RestateLists book.Worksheets(sheet.Name), sheet
+    Next
+    ' What was copied still points at the package's sheets, and the workbook now has sheets of the same names.
+    If IsLinked() Then book.ChangeLink package.FullName, book.FullName, xlLinkTypeExcelLinks
+    If IsLinked() Then Err.Raise vbObjectError, , "the new sheets are still linked to a temporary file"
+End Sub
+
+Private Sub Append(ByVal source As Worksheet)
+    Dim visibility As Long, added As Worksheet
+    visibility = source.Visible
+    source.Visible = xlSheetVisible
+    source.Copy After:=book.Sheets(book.Sheets.Count)
+    Set added = book.Worksheets(source.Name)
+    added.Visible = visibility
+    ' A copy gets a local twin of each name that the workbook has already, which would hide the workbook's own.
+    Do While added.Names.Count > 0
+        added.Names(1).Delete
+    Loop
+End Sub
+
+Private Sub Refill(ByVal target As Worksheet, ByVal source As Worksheet)
+    target.AutoFilterMode = False
+    target.ResetAllPageBreaks
+    ' Unlike Shapes, these leave out the arrow that the sheet's drop-downs share.
+    If target.DrawingObjects.Count > 0 Then target.DrawingObjects.Delete
+    source.Cells.Copy target.Range("A1")
+    If source.AutoFilterMode Then target.Range(source.AutoFilter.Range.Address).AutoFilter
+End Sub
+
+' ChangeLink may pass over a drop-down whose list lies on another sheet.
+Private Sub RestateLists(ByVal target As Worksheet, ByVal source As Worksheet)
+    Dim checked As Range, area As Range, strip As Range
+    On Error Resume Next
+    Set checked = source.Cells.SpecialCells(xlCellTypeAllValidation)
+    On Error GoTo 0
+    If checked Is Nothing Then Exit Sub
+    For Each area In checked.Areas
+        For Each strip In area.Columns
+            With strip.Cells(1).Validation
+                If .Type = xlValidateList Then
+                    If .Formula1 Like "='*'!$*" Then
+                        target.Range(strip.Address).Validation.Modify .Type, .AlertStyle, , .Formula1
+                    End If
+                End If
+            End With
+        Next
+    Next
+End Sub
+
+Private Function IsLinked() As Boolean
+    Dim links As Variant
+    links = book.LinkSources(xlExcelLinks)
+    If IsArray(links) Then IsLinked = InStr(1, Join(links, vbLf), package.Name, vbTextCompare) > 0
+End Function
+
+Private Sub Drop(ByVal entries As Variant)
+    Dim entry As Variant, what As String
+    For Each entry In entries
+        what = Mid$(entry, InStr(entry, ":") + 1)
+        If entry Like "name:*" Then
+            DropName what
+        ElseIf Not XlmSheet(book, what) Is Nothing Then
+            ' A very hidden sheet cannot be deleted.
+            book.Worksheets(what).Visible = xlSheetVisible
+            book.Worksheets(what).Delete
+        End If
+    Next
+End Sub
+
+Private Sub DropName(ByVal what As String)
+    Dim defined As Name
+    For Each defined In book.Names
+        If LCase$(defined.Name) = LCase$(what) Then
+            defined.Delete
+            Exit Sub
+        End If
+    Next
+End Sub
