@@ -18,6 +18,7 @@ from xlmodels.files import read_file, replace_file
 from xlmodels.model.model import Model
 from xlmodels.names import listed, match
 from xlmodels.study.settings import Settings
+from xlmodels.workbook.naming import BESIDE, study_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from xlmodels.workbook.host import Host
 
 WORKBOOKS = (".xlsx", ".xlsm")
-BESIDE = "_equation"  # added to a study's name, for the equation kept beside its model
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +157,6 @@ def export(model: Model, out: Path, rows: Any = None, name: str | None = None) -
     """Write a workbook of native formulas. `rows`, a file or cells, are put in its Calculator."""
     from xlmodels.data.table import read
     from xlmodels.report import calculator
-    from xlmodels.workbook.update import study_name
 
     _require_new(out)
     if isinstance(rows, Path):
@@ -194,18 +193,19 @@ def _prepare(host: Host, settings: Settings, alone: bool) -> tuple[Settings, Dat
     """A study's full settings, and its data or its typed-in model. None for one of several that has no results yet."""
     from xlmodels.data.table import read
     from xlmodels.workbook.typed import is_typed, read_typed
-    from xlmodels.workbook.update import study_name
+    from xlmodels.workbook.update import name_for
 
     with _naming(settings.name if not alone else ""):
         if settings.sheet and is_typed(host.path, settings.sheet):
             model = read_typed(host.path, settings.sheet)
-            return replace(settings, name=settings.name or study_name(model.target)), model
+            return replace(settings, name=settings.name or name_for(host, settings.sheet, model.target)), model
         table = read(host.path, settings.sheet, wanted=(settings.target, *settings.inputs))
         if not alone and table.frame[match(settings.target, table.frame.columns, "column")].isna().all():
             return settings, None
         dataset = _select(table, settings)
-    name = settings.name or study_name(dataset.target)
-    return replace(settings, name=name, sheet=settings.sheet or table.sheet, target=dataset.target), dataset
+    sheet = settings.sheet or table.sheet
+    name = settings.name or name_for(host, sheet, dataset.target)
+    return replace(settings, name=name, sheet=sheet, target=dataset.target), dataset
 
 
 def _run(
