@@ -36,10 +36,6 @@ def study(
     return tables, remarks
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{' is' if count == 1 else 's are'}"
-
-
 def _audit(table: Table, uses: dict[str, str], columns: list[Column], kept: Bools, left_out: dict[str, Ints]) -> Tables:
     tables = {
         "What was read": _origin(table, kept if uses else None),
@@ -78,10 +74,8 @@ def _described(column: Column, uses: dict[str, str]) -> dict[str, Any]:
     if not len(values):
         kind, content = "empty", ""
     elif column.is_number:
-        kind, content = (
-            "number",
-            f"{values.min():.6g} to {values.max():.6g}" + (f" ({column.note})" if column.note else ""),
-        )
+        kind, content = "number", f"{values.min():.6g} to {values.max():.6g}"
+        content += " (10% is read as 0.1)" * column.written.fractions
     else:
         levels = pd.Series(values).value_counts().index
         kind, content = "date" if column.is_date else "text", listed([level[:24] for level in levels], most=3)
@@ -119,21 +113,14 @@ def _duplicates(table: Table, columns: list[Column], kept: Bools) -> list[dict[s
     """Rows that agree in every one of `columns`. They may be repeat tests, so they stay."""
     if not columns:
         return []
-    keys = pd.util.hash_pandas_object(pd.DataFrame({each.name: each.values[kept] for each in columns}), index=False)
-    repeated = keys.duplicated(keep=False).to_numpy()
-    sets = pd.Series(table.rows[kept][repeated]).groupby(keys.to_numpy()[repeated], sort=False)
-    lines = [
-        {"Identical rows (all kept)": _ranges(rows, 10), "Count": len(rows)}
-        for _, (_, rows) in zip(range(20), sets, strict=False)
-    ]
-    if rest := sets.ngroups - len(lines):
-        lines.append(
-            {
-                "Identical rows (all kept)": f"{rest:,} more sets",
-                "Count": repeated.sum() - sum(line["Count"] for line in lines),
-            }
-        )
-    return lines
+    cells = pd.DataFrame({column.name: column.values[kept] for column in columns})
+    keys = pd.util.hash_pandas_object(cells, index=False).set_axis(table.rows[kept])
+    keys = keys[keys.duplicated(keep=False)]
+    first = keys.unique()[:20]
+    lines = [(_ranges(keys.index[keys == key], 10), (keys == key).sum()) for key in first]
+    if rest := keys.nunique() - len(first):
+        lines.append((f"{rest:,} more sets", (~keys.isin(first)).sum()))
+    return [{"Identical rows (all kept)": rows, "Count": count} for rows, count in lines]
 
 
 def _sparse(columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
@@ -164,7 +151,9 @@ def _stand_apart(sizes: Floats) -> Bools:
     logs, few = np.log10(ordered), len(ordered) // 5
     spread = logs[-1 - few] - logs[few]
     gaps = np.flatnonzero(np.diff(logs) > np.clip(2.5 * spread, 0.75, 1.7))
-    low = max((ordered[at + 1] for at in gaps if at < few), default=0)
+    # Where a column has zeros, an amount is natural however small, unless all the others are much alike.
+    faint = (sizes == 0).any() and logs[-1] - logs[few] > 0.6
+    low = 0 if faint else max((ordered[at + 1] for at in gaps if at < few), default=0)
     high = min((ordered[at] for at in gaps if at >= len(logs) - 1 - few), default=np.inf)
     return (sizes > 0) & ((sizes < low) | (sizes > high))
 

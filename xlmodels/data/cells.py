@@ -1,5 +1,6 @@
 """The raw cells of a workbook or a text file. This imports no pandas, so that loading a model stays quick."""
 
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,21 +36,27 @@ class Book:
         self.sheets = [sheet.name for sheet in sheets]
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
-    def locate(self, source: str, default: str) -> tuple[str, Area]:
+    def data_sheets(self) -> list[str]:
+        """The visible sheets, without those that a study or an export made."""
+        references = self._package.references() if self._package else {}
+        ours = {_sheet_in(reference) for name, reference in references.items() if name.startswith("_xlmodels.")}
+        for study in (name.removesuffix("Calculator") for name in self.sheets if name.endswith(" Calculator")):
+            ours |= {study + suffix for suffix in ("Report", "Rows", "Calculator")}
+        return [name for name in self.visible if name not in ours and name.lower() != "xlmodels"]
+
+    def locate(self, source: str) -> tuple[str, Area]:
         """The sheet and the area that a sheet name, a table, a defined name or a range stands for."""
         if find(source, self.sheets):
             return match(source, self.sheets, "sheet"), Area()
         named = self._package.references() if self._package else {}
-        reference = source if ":" in source else named[match(source, [*self.sheets, *named], "sheet")]
-        sheet, _, cells = reference.removeprefix("=").rpartition("!")
-        area = area_of(cells)
-        if area is None or (sheet and "!" in sheet and not sheet.startswith("'")):
+        choices = [*self.sheets, *(name for name in named if not name.startswith("_xl"))]
+        reference = source if ":" in source else named[match(source, choices, "sheet")]
+        area = area_of(reference.rpartition("!")[2])
+        if area is None or re.search(r"!.*,", reference):
             raise InputError(
                 f"'{source}' is not one block of cells. Name a sheet, a table or a range like Data!A3:H90."
             )
-        if sheet.startswith("'"):
-            sheet = sheet[1:-1].replace("''", "'")
-        return match(sheet or default, self.sheets, "sheet"), area
+        return match(_sheet_in(reference) or (self.data_sheets() or self.sheets)[0], self.sheets, "sheet"), area
 
     def read(self, sheet: str) -> tuple[Iterator[list[Any]], list[Area]]:
         """The rows of a sheet from A1, with None for a blank, and its merged areas."""
@@ -58,6 +65,11 @@ class Book:
         ranges = [] if self._ods else cells.merged_cell_ranges
         merged = [*survey.merged, *(Area(top, left, bottom + 1, right + 1) for (top, left), (bottom, right) in ranges)]
         return _rows(cells, survey), merged
+
+
+def _sheet_in(reference: str) -> str:
+    sheet = reference.removeprefix("=").rpartition("!")[0]
+    return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
 
 
 def _rows(cells: Any, survey: Survey) -> Iterator[list[Any]]:
@@ -69,11 +81,11 @@ def _rows(cells: Any, survey: Survey) -> Iterator[list[Any]]:
     margin, tail = [None] * left, [None] * (survey.columns - right - 1)
     rows = cells.iter_rows(preserve_errors=True, empty_as_none=True) if cells.start else ()
     blanks = repeat([None] * (right + 1 - left), max(uncalculated, default=-1) - bottom)
-    for number, row in enumerate(chain(rows, blanks)):
-        row = margin + row + tail
+    for number, used in enumerate(chain(rows, blanks)):
+        line = margin + used + tail
         for column in uncalculated.get(number, ()):
-            row[column] = UNCALCULATED
-        yield row
+            line[column] = UNCALCULATED
+        yield line
 
 
 def is_workbook(path: Path) -> bool:

@@ -10,7 +10,10 @@ from xlmodels.data.column import Column
 from xlmodels.data.grid import Kind
 from xlmodels.data.leaks import RESTATES, Leak, find_leaks, is_named_after, related
 from xlmodels.data.table import Table
+from xlmodels.errors import InputError
 from xlmodels.names import listed
+
+MOST_NAMED_LEVELS = 1000
 
 
 @dataclass
@@ -26,6 +29,12 @@ class Choice:
         self.left_out |= reasons
         self.inputs = [column for column in self.inputs if column.name not in reasons]
 
+    def uses(self) -> dict[str, str]:
+        """What becomes of each column, for the audit."""
+        uses = {name: f"input; possible leak: {leak.why}" for name, leak in self.leaks.items()}
+        plain = {column.name: "input" if column.is_number else "input (category)" for column in self.inputs}
+        return plain | uses | {name: f"left out: {why}" for name, why in self.left_out.items()}
+
 
 def choose(table: Table, target: Column, candidates: list[Column], groups: pd.Series | None) -> Choice:
     """The candidates that are safe to learn from. All columns hold only the rows of the study."""
@@ -38,28 +47,25 @@ def choose(table: Table, target: Column, candidates: list[Column], groups: pd.Se
         choice.drop({worst.name: f"{worst.unreadable.sum():,} cells cannot be read"})
         choice.warnings.append(f"'{worst.name}' is not used. {table.problem(table.columns[worst.name])}")
     choice.drop({column.name: why for column in choice.inputs if (why := roles.unfit(column, groups))})
-    choice.leaks = _leaks(table, target, choice)
+    choice.leaks = find_leaks(target, choice.inputs, list(table.columns))
     choice.drop({name: leak.why for name, leak in choice.leaks.items() if leak.certain})
     _restore_cause(choice, target, candidates)
     return _warned(choice)
 
 
-def accept(table: Table, target: Column, inputs: list[Column]) -> Choice:
+def accept(target: Column, inputs: list[Column]) -> Choice:
     """The inputs that the user named, with a warning for each that looks wrong."""
-    choice = Choice(inputs)
-    leaks = _leaks(table, target, choice)
-    choice.leaks = {name: leak for name, leak in leaks.items() if "stands" not in leak.why}
+    leaks = find_leaks(target, inputs, [])
+    choice = Choice(inputs, leaks=leaks)
     for column in inputs:
+        if not (column.filled | column.unreadable).any():
+            raise InputError(f"The input '{column.name}' is empty in every row that has a value of '{target.name}'.")
+        if not column.is_number and (levels := len(pd.unique(column.labels))) > MOST_NAMED_LEVELS:
+            raise InputError(f"The input '{column.name}' has {levels:,} labels. The limit is {MOST_NAMED_LEVELS:,}.")
         why = roles.unfit(column, None)
-        if why.startswith(("labels", "marks", "free", "describes", "dates")) or (
-            why == roles.RUNNING and roles.is_numbering(column)
-        ):
+        if why.startswith(("labels", "marks", "free", "dates")) or roles.is_numbering(column):
             choice.warnings.append(f"The input '{column.name}' may tell nothing about a new specimen ({why}).")
     return _warned(choice)
-
-
-def _leaks(table: Table, target: Column, choice: Choice) -> dict[str, Leak]:
-    return find_leaks(target, choice.inputs, list(table.columns))
 
 
 def _most_unreadable(columns: list[Column]) -> Column | None:

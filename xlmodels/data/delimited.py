@@ -37,14 +37,14 @@ def sniff(path: Path) -> tuple[Dialect, str]:
     with path.open(encoding=encoding, newline="") as file:
         lines = [line for line in file.readlines(100_000) if line.strip()]
     try:
-        delimiter = max(DELIMITERS, key=lambda delimiter: _fitness(lines[:100], delimiter))
+        delimiter = _delimiter(lines[:100])
         cells = {cell.strip() for record in _split(lines, delimiter) for cell in record}
     except csv.Error as error:
         raise InputError(f"{path.name} is not a table of delimited text: {error}.") from error
-    mark = decimal_mark([number for number in map(reading, cells) if number])
-    if delimiter == "," and not any(len(record) > 1 for record in _split(lines[:1], ",")) and _one_column(lines):
-        delimiter, mark = ";", decimal_mark([number for line in lines if (number := reading(line.strip()))])
-    return Dialect(delimiter, mark or ("," if delimiter == ";" else "."), encoding), mark
+    numbers = [number for number in map(reading, cells) if number]
+    mark = decimal_mark(numbers)
+    contested = delimiter != "," and any(decimal_mark([number]) not in ("", mark) for number in numbers)
+    return Dialect(delimiter, mark or ("," if delimiter == ";" else "."), encoding), "" if contested else mark
 
 
 def records(path: Path, dialect: Dialect) -> Iterator[list[str]]:
@@ -67,19 +67,21 @@ def _split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterat
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _fitness(lines: list[str], delimiter: str) -> float:
+def _delimiter(lines: list[str]) -> str:
+    with_commas = [line.strip() for line in lines if "," in line]
+    if with_commas and all(map(reading, with_commas)):
+        return ";"  # one column, with decimal commas
+    return max(DELIMITERS, key=lambda delimiter: _fitness(list(_split(lines, delimiter)), delimiter))
+
+
+def _fitness(rows: list[list[str]], delimiter: str) -> float:
     """A delimiter fits if it cuts the lines into equally many cells, and sets the numbers free."""
-    rows = list(_split(lines, delimiter))
-    width, count = (
-        Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0] if any(row[1:] for row in rows) else (1, 0)
-    )
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0.0
+    [(width, count)] = widths.most_common(1)
     cells = [cell.strip() for row in islice((row for row in rows if len(row) == width), 20) for cell in row]
-    numbers = sum(not cell or reading(cell) is not None for cell in cells) / max(len(cells), 1)
-    if not count or (delimiter == " " and (numbers < 0.25 or count < len(rows) / 3)):
+    numbers = sum(not cell or reading(cell) is not None for cell in cells) / len(cells)
+    if delimiter == " " and (numbers < 0.25 or count < len(rows) / 3):
         return 0.0
     return count / len(rows) + numbers
-
-
-def _one_column(lines: list[str]) -> bool:
-    """Whether the only commas are inside numbers."""
-    return any("," in line for line in lines) and all("," not in line or reading(line.strip()) for line in lines)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
+from decimal import Decimal
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import islice, zip_longest
 from numbers import Real
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,18 @@ class Grid:
         number = self.numbers[row, column]
         return self.texts[self.codes[row, column]] if math.isnan(number) else label(number)
 
+    def kind(self, row: int, column: int) -> int:
+        inside = row < self.codes.shape[0] and column < self.codes.shape[1]
+        return self.kinds[row, column] if inside else Kind.BLANK
+
+    def fill_down(self, areas: Sequence[Area]) -> None:
+        """Give the value of each merged area to those of its rows that are not empty."""
+        for top, left, bottom, _ in areas:
+            if self.kind(top, left):
+                rows = top + np.flatnonzero(self.kinds[top:bottom].any(axis=1))
+                for cells in (self.numbers, self.codes, self.kinds):
+                    cells[rows, left] = cells[top, left]
+
     def within(self, area: Area) -> "Grid":
         """The grid with every cell outside `area` blank."""
         if area == Area():
@@ -92,7 +104,8 @@ class Coder:
         self._code = lru_cache(100_000)(self._code_anew)
 
     def grid(self, rows: Iterable[Sequence[Any]]) -> Grid:
-        rows, blocks, lengths = iter(rows), [], []
+        lengths: list[int] = []
+        rows, blocks = iter(rows), []
         while block := list(islice(rows, BLOCK)):
             blocks.append([self.column(cells) for cells in zip_longest(*block, fillvalue="")])
             lengths += map(len, block)
@@ -105,9 +118,9 @@ class Coder:
         return Grid(numbers, codes, list(self.codes), np.array(lengths))
 
     def column(self, cells: Sequence[Any]) -> tuple[Any, Any]:
-        numbers = self._plain(cells)
-        if numbers is not None and not np.isinf(numbers).any():
-            return numbers, 0
+        plain = self._plain(cells)
+        if plain is not None and not np.isinf(plain).any():
+            return plain, 0
         numbers, codes = zip(
             *[self._code(cell) if type(cell) is str else self._cell(cell) for cell in cells], strict=True
         )

@@ -8,6 +8,8 @@ from xlmodels.data.places import letters
 from xlmodels.data.units import is_unit, unbracketed
 from xlmodels.data.values import is_missing
 
+_NO_UNIT = ("unit", "units", "unit:", "units:", "1")
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -21,54 +23,61 @@ class Heading:
 
 
 def headings(grid: Grid, rows: list[int], places: list[int]) -> tuple[list[Heading], int | None]:
-    """The heading of each column in `places`, and which of `rows` holds most of the names.
+    """The heading of each column in `places`, and the last of the `rows` that has names.
 
     A column goes by its lowest header cell. The cells above are joined to it only where it would be unclear alone.
     """
-    lines = {row: [grid.text(row, place) for place in places] for row in rows}
+    typed = [[grid.text(row, place) for place in places] for row in rows]
+    lines = [_spread(grid, row, places, typed, depth) for depth, row in enumerate(rows)]
     units = [""] * len(places)
-    for row in rows[1:]:
-        above = [lines[upper] for upper in lines if upper < row]
-        whole = _is_unit_row(lines[row], above)
-        for at, text in enumerate(lines[row]):
+    for depth, line in enumerate(lines[1:], 1):
+        whole = is_unit_row(typed[depth], typed[:depth])
+        for at, text in enumerate(line):
             inner = unbracketed(text)
-            if text and (whole or (inner != text and is_unit(inner))):
-                if whole and not any(line[at] for line in above) and not is_unit(inner) and at:
-                    continue
-                units[at], lines[row][at] = "" if is_missing(inner) or (not at and not is_unit(inner)) else inner, ""
-    rows = [row for row in rows if any(lines[row])]
-    for upper, lower in zip(rows, rows[1:], strict=False):
-        lines[upper] = _spread(grid, upper, places, lines[upper], lines[lower])
-    stacks = [list(dict.fromkeys(filter(None, (lines[row][at] for row in rows)))) for at in range(len(places))]
+            if text and any(upper[at] for upper in lines[:depth]) and (whole or (inner != text and is_unit(inner))):
+                units[at], line[at] = "" if is_missing(inner) or inner.lower() in _NO_UNIT else inner, ""
+    stacks = [list(dict.fromkeys(filter(None, (line[at] for line in lines)))) for at in range(len(places))]
     found = [
-        Heading(place, name, unit, tuple({*stack, " ".join(stack), f"{name} ({unit})"} - {name, ""}), bool(stack))
+        Heading(place, name, unit, _aliases(name, stack, unit), bool(stack))
         for place, name, unit, stack in zip(places, _names(stacks, units, places), units, stacks, strict=True)
     ]
-    return found, rows[-1] if rows else None
+    return found, max((row for row, line in zip(rows, lines, strict=True) if any(line)), default=None)
 
 
-def _is_unit_row(line: list[str], above: list[list[str]]) -> bool:
-    """Symbols such as h, d and t are units only under a full row of names, and in the company of a clearer one."""
+def is_unit_row(line: list[str], above: list[list[str]], strictly: bool = False) -> bool:
+    """Symbols such as h, d and t are units only under a full row of names, and in the company of a clearer one.
+
+    Unless `strictly`, so is any row that repeats itself there, as names do not.
+    """
     cells = [text for text in line if text]
-    names = [next((upper[at] for upper in reversed(above) if upper[at]), "") for at, text in enumerate(line) if text]
+    names = {next((upper[at] for upper in reversed(above) if upper[at]), "") for at, text in enumerate(line) if text}
     clear = [text for text in cells if is_unit(text, alone=True) or is_missing(text) or unbracketed(text) != text]
-    known = [text for text in cells if text in clear or is_unit(text) or text.lower() in ("unit", "units", "1")]
-    if len(known) == len(cells) == len(clear):
+    known = [text for text in cells if text in clear or is_unit(text) or text.lower() in _NO_UNIT]
+    if len(clear) == len(cells):
         return True
-    distinct_names = len(set(names) - {""}) >= 0.8 * len(cells)
-    repeats = len(set(cells)) <= 0.7 * len(cells)
-    return distinct_names and (repeats or (bool(clear) and len(known) >= 0.5 * len(cells)))
+    likely = any(not is_missing(text) for text in clear) and len(known) >= 0.6 * len(cells)
+    return len(names - {""}) >= 0.8 * len(cells) - 1 and (
+        likely or (not strictly and len(set(cells)) <= 0.6 * len(cells))
+    )
 
 
-def _spread(grid: Grid, row: int, places: list[int], line: list[str], below: list[str]) -> list[str]:
+def distinct(names: list[str], tags: list[str]) -> list[str]:
+    """Names that occur twice each get their tag, so that neither is ever taken for the other."""
+    counts = Counter(names)
+    return [f"{name} (column {tag})" if counts[name] > 1 else name for name, tag in zip(names, tags, strict=True)]
+
+
+def _spread(grid: Grid, row: int, places: list[int], typed: list[list[str]], depth: int) -> list[str]:
     """A group heading covers its merged cells, or where nothing is merged, the blanks to its right."""
-    merged = [area for area in grid.merged if area.top <= row < area.bottom]
-    spread = list(line)
+    merged = [area for area in grid.merged if area.top <= row < area.bottom and area.right - area.left > 1]
+    line = list(typed[depth])
+    below = [any(lower[at] for lower in typed[depth + 1 :]) for at in range(len(line))]
     for at in range(1, len(line)):
-        joined = any(area.left < places[at] < area.right for area in merged) if merged else below[at] and below[at - 1]
-        if joined and not line[at]:
-            spread[at] = spread[at - 1]
-    return spread
+        open_ended = below[at - 1] and not any(upper[at] for upper in typed[:depth])
+        joined = any(area.left < places[at] < area.right for area in merged) if merged else open_ended
+        if joined and below[at] and not line[at]:
+            line[at] = line[at - 1]
+    return line
 
 
 def _names(stacks: list[list[str]], units: list[str], places: list[int]) -> list[str]:
@@ -82,10 +91,9 @@ def _names(stacks: list[list[str]], units: list[str], places: list[int]) -> list
     for options in longer:
         counts = Counter(names)
         names = [option if option and counts[name] > 1 else name for name, option in zip(names, options, strict=True)]
-    return distinct(names, [f"column {letters(place)}" for place in places])
+    return distinct(names, [letters(place) for place in places])
 
 
-def distinct(names: list[str], tags: list[str]) -> list[str]:
-    """Names that occur twice each get their tag, so that neither is ever taken for the other."""
-    counts = Counter(names)
-    return [f"{name} ({tag})" if counts[name] > 1 else name for name, tag in zip(names, tags, strict=True)]
+def _aliases(name: str, stack: list[str], unit: str) -> tuple[str, ...]:
+    parts = {*stack, " ".join(stack[-2:]), " ".join(stack)}
+    return tuple(sorted({*parts, *(f"{part} ({unit})" for part in parts if unit)} - {name, ""}))

@@ -31,27 +31,26 @@ class Leak:
     certain: bool = True
 
 
+_NONE = Leak("", certain=False)
+
+
 def find_leaks(target: Column, inputs: list[Column], order: list[str]) -> dict[str, Leak]:
-    """The suspects among `inputs`. `order` names every column of the table, from left to right."""
+    """The suspects among `inputs`. If the columns' places are to count, `order` names them all from left to right."""
     rows = slice(None, None, 1 + len(target.numbers) // MOST_ROWS)
     y = target.numbers[rows]
     numbers = {column.name: column.numbers[rows] for column in inputs if column.is_number}
-    after = set(order[order.index(target.name) + 1 :]) if order.index(target.name) >= len(order) / 3 else set()
-    leaks = {}
-    for column in inputs:
-        if leak := _judge(column, numbers.get(column.name), target, y, column.name in after):
-            leaks[column.name] = leak
-    free = {name: values for name, values in numbers.items() if name not in leaks or not leaks[name].certain}
-    leaks |= _computed(y, free, after)
-    # Results are kept side by side. Where several are evident, so are the columns between them.
-    results = [order.index(name) for name, leak in leaks.items() if leak.certain and "result" in leak.why]
-    if len(results) >= 3:
-        near = [place for place in (*results, order.index(target.name))]
-        between = set(order[min(near) : max(near)]) & {column.name for column in inputs}
-        if len(between) < 0.6 * len(inputs):
-            leaks = dict.fromkeys(between, Leak("stands among the measured results")) | {
-                name: leak for name, leak in leaks.items() if leak.certain or name not in between
-            }
+    place = order.index(target.name) if order else 0
+    after = set(order[place + 1 :]) if place >= len(order) / 2 else set()
+    judged = {each.name: _judge(each, numbers.get(each.name), target, y, each.name in after) for each in inputs}
+    leaks = {name: leak for name, leak in judged.items() if leak}
+    results = [column for column in inputs if leaks.get(column.name, _NONE).why.startswith("another result")]
+    leaks |= _ratios(inputs, target, results)
+    leaks |= _computed(y, {name: x for name, x in numbers.items() if not leaks.get(name, _NONE).certain}, after)
+    if order:
+        block = _among_results(inputs, target, results, order)
+        leaks |= {
+            name: Leak("stands among the measured results") for name in block if not leaks.get(name, _NONE).certain
+        }
     return {column.name: leaks[column.name] for column in inputs if column.name in leaks}
 
 
@@ -74,45 +73,61 @@ def _judge(column: Column, x: Floats | None, target: Column, y: Floats, after: b
     words = " ".join(words_of(column.name))
     if _FAILURE.search(words):
         return Leak("another result: it is known only after the test")
-    if x is not None:
-        strength, named = related(x, y), is_named_after(column, target)
-        given = ~np.isnan(x)
-        if strength > (0.98 if named else 0.9995) or _is_rounded_multiple(x[given], y[given]):
-            return Leak(RESTATES)
-        if given.sum() >= 8 and np.isclose(x, y)[given].mean() > 0.5 and len(np.unique(x[given])) > 5:
-            return Leak("another result: it equals the target in most rows")
-        sides = split_unit(column.name)[0].split("/")
-        if (
-            named
-            and len(sides) > 1
-            and any(side.strip("( )").removesuffix("_test") in _spellings(target) for side in sides)
-        ):
-            return Leak("a ratio computed from the target")
-        alike = bool(column.unit) and same_unit(column.unit, target.unit)
-        if alike and strength > 0.8 and _family(column) == _family(target):
-            return Leak(
-                "another result of the same kind",
-                certain=after or len(_family(target)) > 1 or _family(target).isupper(),
-            )
-        if (alike and strength > 0.95) or (named and strength > 0.8):
-            return Leak("follows the target closely, like another result or a prediction of it", certain=False)
+    if x is None:
+        return None
+    strength, named, given = related(x, y), is_named_after(column, target), ~np.isnan(x)
+    twin = split_unit(column.name)[0] == split_unit(target.name)[0]
+    if strength > (0.8 if twin else 0.98 if named else 0.9995) or _is_rounded_multiple(x[given], y[given]):
+        return Leak(RESTATES)
+    if len(np.unique(x[given])) > 8 and np.isclose(x, y)[given].mean() > 0.5:
+        return Leak("another result: it equals the target in most rows")
+    alike = bool(column.unit) and same_unit(column.unit, target.unit)
+    if alike and strength > 0.8 and (family := _family(column)) == _family(target):
+        # fc may well be known before ft, and hw before hc.
+        return Leak(
+            "another result of the same kind", certain=after or len(family) > 1 or (family.isupper() and strength > 0.9)
+        )
+    if (alike and strength > 0.95) or (named and strength > 0.8):
+        return Leak("follows the target closely, like another result or a prediction of it", certain=False)
     if _MEASURED.search(words):
-        return Leak("named like another measured result", certain=False)
-    return Leak("stands after the target, where results are kept", certain=False) if after else None
+        return Leak("named like another measured result", certain=after and strength > 0.25)
+    return Leak("stands after the target, where results are kept", certain=False) if after and strength > 0.3 else None
+
+
+def _ratios(inputs: list[Column], target: Column, results: list[Column]) -> dict[str, Leak]:
+    """The columns whose header divides the target, or another of the `results`, by something, or the reverse."""
+    stem = _stem(target)
+    spellings = {stem, split_unit(target.name)[0], *(stem + joint + tag for joint in ("", "_", ",") for tag in _TAGS)}
+    sources = dict.fromkeys((split_unit(each.name)[0] for each in results), "another result")
+    sources |= dict.fromkeys(spellings, "the target")
+    leaks = {}
+    for column in inputs:
+        sides = [side.strip() for side in split_unit(column.name)[0].split("/")]
+        if column.is_number and len(sides) > 1 and (found := [sources[side] for side in sides if side in sources]):
+            leaks[column.name] = Leak(f"a ratio computed from {found[0]}")
+    return leaks
+
+
+def _among_results(inputs: list[Column], target: Column, results: list[Column], order: list[str]) -> list[str]:
+    """Results are kept side by side. Where several are evident, so are those between, and neighbours of their kind."""
+    if len(results) < 3:
+        return []
+    places = [order.index(column.name) for column in (*results, target)]
+    first, last = min(places), max(places)
+    block = [column for column in inputs if first <= order.index(column.name) <= last]
+    kinds = {(column.name[0], column.unit) for column in block if column.unit}
+    block += [
+        each
+        for each in inputs
+        if order.index(each.name) in (first - 1, last + 1) and (each.name[0], each.unit) in kinds
+    ]
+    return [column.name for column in block] if len(block) < 0.6 * len(inputs) else []
 
 
 def _stem(target: Column) -> str:
     """The target's name without its unit and without "test" or "exp"."""
     name = split_unit(target.name)[0]
     return re.sub(rf"(?<=.)[_, ]*({'|'.join(_TAGS)})$", "", name) if len(name) < 12 else name
-
-
-def _spellings(target: Column) -> set[str]:
-    return {
-        split_unit(target.name)[0],
-        _stem(target),
-        *(_stem(target) + joint + tag for joint in ("", "_", ",") for tag in _TAGS),
-    }
 
 
 def _family(column: Column) -> str:

@@ -17,8 +17,8 @@ MOST_SHEET_BYTES = 3_000_000_000
 MOST_OTHER_BYTES = 300_000_000  # shared strings and styles are held whole
 CHUNK = 1 << 20
 
-_FILLED_COLUMN = re.compile(rb' r="([A-Z]+)[^>]*+(?<!/)>')
-_LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)[^>]*+(?<!/)>', re.DOTALL)
+_FILLED_COLUMN = re.compile(rb' r="([A-Z]+)[^>]*+(?<!/)>(?!\s*</)')
+_LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)[^>]*+(?<!/)>(?!\s*</)', re.DOTALL)
 _ANY_FORMULA = re.compile(rb"[<:]f[ >/]")
 _FORMULA = re.compile(
     rb' r="([A-Z]+)(\d+)"([^>]*+)>\s*+<(?:\w+:)?f\b[^>]*+(?:(?<=/)>|>[^<]*+<[^>]*+>)\s*+(?:<(?:\w+:)?v\b[^>]*>([^<]*))?'
@@ -73,7 +73,7 @@ class Package:
         if not self._main.endswith(".xml"):
             return {}
         names = self._xml(self._main).iterfind(".//{*}definedName")
-        found = {name.get("name"): name.text or "" for name in names if not name.get("name").startswith("_xl")}
+        found = {name.get("name"): name.text or "" for name in names}
         for sheet, part in self._sheet_parts().items():
             for table in (self._xml(link) for link in self._links(part).values() if "/tables/" in link):
                 cells, last = re.split(r"(?<=\D)(?=\d+$)", table.get("ref"))

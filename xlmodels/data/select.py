@@ -1,7 +1,7 @@
 """From a table to the rows and columns of one study."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,12 @@ from xlmodels.data.column import Column
 from xlmodels.data.dataset import Dataset
 from xlmodels.data.table import Table
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Bools
-from xlmodels.names import find, level_key, listed
+from xlmodels.model.arrays import Bools, Ints
+from xlmodels.names import find, label, level_key
 
 LEAST_ROWS = 10
 LEAST_STUDIES = 3
-MOST_NAMED_LEVELS = 1000
+_UNMARKED = ("0", "no", "n", "false", "-")
 
 
 def select(
@@ -31,195 +31,147 @@ def select(
     baseline: str | None = None,
 ) -> Dataset:
     """The data of one study. With no `inputs`, the safe ones are chosen, and an evident source column is the group."""
-    names = _Names(table)
-    y = names.take(target, "target")
-    marks = names.take(skip or next(iter(find("Leave out", table.columns)), None), "marks the rows to leave out")
-    source = names.take(None if level_key(group) == "none" else group, "group")
-    base = names.take(baseline, "baseline")
-    named = [table.column(name) for name in inputs]
-    for name in exclude:
-        names.uses.setdefault(table.column(name).name, "excluded")
-    assert y is not None
-
-    rows = _Rows(table)
-    if marks:
-        rows.drop(
-            ~np.isin(pd.Series(marks.labels).fillna("0").map(level_key), ("0", "no", "n", "false", "-")),
-            f"marked in '{marks.name}'",
-        )
-    _check_target(table, y, rows.kept)
-    rows.drop(~y.filled & ~y.unreadable, f"no value of '{y.name}'")
-    rows.drop_unreadable([y])
-    rows.require_enough(y)
-
-    evident = _evident_source(table, names, rows.kept) if not group else None
-    if evident and not named:
-        source = names.take(evident.name, "group")
-    groups = roles.studies(source) if source else None
-
-    coded = {table.column(name).name for name in categories}
-    columns = {name: column.typed(False) if name in coded else column for name, column in table.columns.items()}
-    choice = _choice(table, names, y, named, columns, rows.kept, groups)
-    if evident and named and evident not in named:
-        choice.warnings.append(
-            f"'{evident.name}' seems to say which study each row is from. Name it as the group, or the scores will "
-            "be too good for a new study."
-        )
-    used = [columns[column.name] for column in choice.inputs]
-    if base:
-        used.insert(_place_of(base, named), _checked_baseline(base))
-    if not used:
-        why = "; ".join(f"'{name}' ({why})" for name, why in list(choice.left_out.items())[:10])
-        raise InputError(
-            f"No column is left to predict '{y.name}' from. "
-            + (f"Name the inputs. Left out: {why}." if why else "Add columns of inputs.")
-        )
-    rows.drop_unreadable(used)
-    if base:
-        rows.drop(~base.filled, f"no value of the baseline '{base.name}'")
-    rows.drop(~np.any([column.filled for column in used], axis=0), "no value of any input")
-    rows.require_enough(y)
-    return _dataset(table, names, rows, choice, y, used, groups, base)
+    coded = {column.name: column.typed(False) for column in map(table.column, categories)}
+    study = _Study(replace(table, columns=table.columns | coded), target)
+    if skip := skip or next(iter(find("Leave out", table.columns)), None):
+        study.skip_marked(skip)
+    study.require_target()
+    base = study.assign(baseline, "baseline") if baseline else None
+    if group and level_key(group) != "none":
+        study.group_by(group)
+    named = list(dict.fromkeys(map(study.column, inputs)))
+    for column in map(study.column, exclude):
+        study.uses.setdefault(column.name, "excluded")
+    if not group:
+        study.seek_group(named)
+    choice = study.choose_inputs(named)
+    chosen = {column.name for column in choice.inputs}
+    used = [column for column in named or study.table.columns.values() if column.name in chosen or column is base]
+    return study.dataset(choice, used if base is None or base in used else [*used, base], base)
 
 
-class _Names:
-    """The columns that were given a part other than input, and that part."""
+class _Study:
+    """A selection in the making: the part that each column plays, the rows still `kept`, and why the others are not."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, target: str) -> None:
         self.table = table
         self.uses: dict[str, str] = {}
+        self.kept = np.ones(len(table.rows), bool)
+        self.left_out: dict[str, Ints] = {}
+        self.warnings = list(table.cautions)
+        self.groups: pd.Series | None = None
+        self.target = self.assign(target, "target")
 
-    def take(self, name: str | None, use: str) -> Column | None:
-        if use != "target" and (name is None or name == ""):
-            return None
+    def column(self, name: str) -> Column:
         column = self.table.column(name)
+        if column.named and not self.table.named(label(name)):
+            self.warnings.append(f"No header is '{name}', so it was taken as the letter of the column '{column.name}'.")
+        return column
+
+    def assign(self, name: str, use: str) -> Column:
+        column = self.column(name)
         if column.name in self.uses:
-            raise InputError(
-                f"'{column.name}' is the {self.uses[column.name]}, so it cannot be used in another way too."
-            )
+            raise InputError(f"'{column.name}' cannot be both the {self.uses[column.name]} and the {use}.")
         self.uses[column.name] = use
         return column
 
+    def skip_marked(self, name: str) -> None:
+        marks = self.assign(name, "mark of rows to leave out")
+        unmarked = pd.Series(marks.labels).fillna("0").map(level_key).isin(_UNMARKED).to_numpy()
+        self._drop(~unmarked | (marks.unreadable & ~marks.filled), f"marked in '{marks.name}'")
 
-class _Rows:
-    """Which rows are still `kept`, and why each of the others is not."""
+    def require_target(self) -> None:
+        target = self.target
+        if not target.is_number:
+            words = np.flatnonzero(target.typed(True).unreadable)[:1]
+            found = f"it holds text, as in {self.table.quote(target, words)}" if len(words) else "it is a category"
+            raise InputError(f"The target '{target.name}' must be numbers, but {found}. Choose a measured column.")
+        self._drop(~target.filled & ~target.unreadable, f"no value of '{target.name}'")
+        self._drop_unreadable([target])
+        self._require_enough()
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.kept = np.ones(len(table.rows), bool)
-        self.left_out: dict[str, Any] = {}
-        self.warnings: list[str] = []
+    def group_by(self, name: str) -> None:
+        source = self.assign(name, "group")
+        self.groups = roles.studies(source)
+        self._drop_unreadable([source.typed(False)])
 
-    def drop(self, rows: Bools, why: str) -> None:
+    def seek_group(self, named: list[Column]) -> None:
+        """Take an evident source column as the group, or if the inputs were `named`, only point it out."""
+        free = [column for column in self._free() if column not in named and roles.is_source(column)]
+        most = 0.8 * self.kept.sum()
+        useful = [column for column in free if LEAST_STUDIES <= roles.studies(column)[self.kept].nunique() <= most]
+        source = min(useful, key=lambda column: column.is_number, default=None)
+        if source and named:
+            self.warnings.append(
+                f"'{source.name}' seems to say which study each row is from. Name it as the group, or the scores "
+                "will be too good for a new study."
+            )
+        elif source:
+            self.group_by(source.name)
+
+    def choose_inputs(self, named: list[Column]) -> Choice:
+        for column in named:
+            if self.uses.get(column.name) in ("target", "group"):
+                raise InputError(f"'{column.name}' cannot be both the {self.uses[column.name]} and an input.")
+        candidates = [column.take(self.kept) for column in named or self._free() if column.name not in self.uses]
+        if named:
+            return accept(self.target.take(self.kept), candidates)
+        groups = None if self.groups is None else self.groups[self.kept]
+        return choose(self.table, self.target.take(self.kept), candidates, groups)
+
+    def dataset(self, choice: Choice, inputs: list[Column], base: Column | None) -> Dataset:
+        if base:
+            if not base.is_number:
+                raise InputError(f"The baseline '{base.name}' must be numbers: a prediction for each row.")
+            self._drop(~base.filled & ~base.unreadable, f"no value of the baseline '{base.name}'")
+        if not inputs:
+            why = "".join(f" '{name}': {why}." for name, why in list(choice.left_out.items())[:10])
+            raise InputError(f"No column is left to predict '{self.target.name}' from. Name the inputs.{why}")
+        self._drop_unreadable(inputs)
+        self._drop(~np.any([column.filled for column in inputs], axis=0), "no value of any input")
+        self._require_enough()
+        kept, used = self.kept, [*inputs, self.target]
+        tables, remarks = audit.study(self.table, choice.uses() | self.uses, used, kept, self.left_out)
+        if len(inputs) >= kept.sum():
+            remarks.append(f"There are {len(inputs)} inputs for only {kept.sum()} rows. Expect a weak model.")
+        return Dataset(
+            x=pd.DataFrame({column.name: column.values[kept] for column in inputs}),
+            y=self.target.numbers[kept],
+            target=self.target.name,
+            rows=self.table.rows[kept],
+            groups=None if self.groups is None else self.groups[kept].reset_index(drop=True),
+            baseline=base.name if base else None,
+            units={column.name: column.unit for column in used if column.unit and column.is_number},
+            source=self.table.source,
+            warnings=[*self.warnings, *choice.warnings, *remarks],
+            audit=tables,
+        )
+
+    def _free(self) -> list[Column]:
+        return [column for name, column in self.table.columns.items() if name not in self.uses]
+
+    def _drop(self, rows: Bools, why: str) -> None:
         if (rows := rows & self.kept).any():
             self.left_out[why] = self.table.rows[rows]
             self.kept = self.kept & ~rows
 
-    def drop_unreadable(self, columns: list[Column]) -> None:
+    def _drop_unreadable(self, columns: list[Column]) -> None:
         among = self.kept
         faulty = [column for column in columns if (column.unreadable & among).any()]
         for column in faulty:
-            self.drop(column.unreadable, f"'{column.name}' cannot be read")
+            self._drop(column.unreadable, f"'{column.name}' cannot be read")
         lost, problems = among.sum() - self.kept.sum(), " ".join(self.table.problem(each, among) for each in faulty[:5])
         if lost > max(3, among.sum() / 3) or (lost and self.kept.sum() < LEAST_ROWS):
             raise InputError(f"{lost:,} of {among.sum():,} rows cannot be used. {problems}")
         if lost:
-            self.warnings.append(f"{audit.counted(lost, 'row')} left out. {problems}")
+            self.warnings.append(f"{'1 row is' if lost == 1 else f'{lost:,} rows are'} left out. {problems}")
 
-    def require_enough(self, target: Column) -> None:
-        if self.kept.sum() < LEAST_ROWS:
-            why = "".join(f" {audit.counted(len(rows), 'row')} left out: {why}." for why, rows in self.left_out.items())
+    def _require_enough(self) -> None:
+        values = self.target.numbers[self.kept]
+        if len(values) < LEAST_ROWS:
+            why = "".join(f" Left out: {len(rows):,} ({why})." for why, rows in self.left_out.items())
             raise InputError(
-                f"Too few rows: training needs at least {LEAST_ROWS}, and {self.table.source} has {self.kept.sum()} "
-                f"with a value of '{target.name}'.{why}"
+                f"Too few rows: training needs at least {LEAST_ROWS}, and {self.table.source} has {len(values)}.{why}"
             )
-        if not np.ptp(values := target.numbers[self.kept]):
-            raise InputError(f"The target '{target.name}' is constant ({values[0]:g}), so there is nothing to learn.")
-
-
-def _check_target(table: Table, target: Column, among: Bools) -> None:
-    words = np.flatnonzero(target.typed(True).unreadable & among)
-    if not target.is_number and len(words):
-        raise InputError(
-            f"The target '{target.name}' must be numbers, but it holds text, as in {table.quote(target, words[:1])}. "
-            "Choose a column of measured values."
-        )
-
-
-def _evident_source(table: Table, names: _Names, kept: Bools) -> Column | None:
-    sources = [column for column in table.columns.values() if column.name not in names.uses and roles.is_source(column)]
-    useful = [
-        column for column in sources if LEAST_STUDIES <= roles.studies(column)[kept].nunique() <= 0.8 * kept.sum()
-    ]
-    return min(useful, key=lambda column: column.is_number, default=None)
-
-
-def _choice(
-    table: Table,
-    names: _Names,
-    y: Column,
-    named: list[Column],
-    columns: dict[str, Column],
-    kept: Bools,
-    groups: pd.Series | None,
-) -> Choice:
-    for column in named:
-        if names.uses.get(column.name) in ("target", "group"):
-            raise InputError(f"'{column.name}' is the {names.uses[column.name]}, so it cannot be an input too.")
-    wanted = dict.fromkeys(column.name for column in named) or columns
-    candidates = [columns[name].take(kept) for name in wanted if name not in names.uses]
-    if not named:
-        return choose(table, y.take(kept), candidates, None if groups is None else groups[kept])
-    for column in candidates:
-        if not (column.filled | column.unreadable).any():
-            raise InputError(f"The input '{column.name}' is empty in every row that has a value of '{y.name}'.")
-        if not column.is_number and (levels := len(pd.unique(column.labels))) > MOST_NAMED_LEVELS:
-            raise InputError(
-                f"The input '{column.name}' has {levels:,} different labels. At most {MOST_NAMED_LEVELS:,} can be learnt."
-            )
-    return accept(table, y.take(kept), candidates)
-
-
-def _place_of(base: Column, named: list[Column]) -> int:
-    return named.index(base) if base in named else len(base.numbers) + 10**6
-
-
-def _checked_baseline(base: Column) -> Column:
-    if not base.is_number:
-        raise InputError(f"The baseline '{base.name}' must be numbers: a prediction of the target for each row.")
-    return base
-
-
-def _dataset(
-    table: Table,
-    names: _Names,
-    rows: _Rows,
-    choice: Choice,
-    y: Column,
-    used: list[Column],
-    groups: pd.Series | None,
-    base: Column | None,
-) -> Dataset:
-    kept = rows.kept
-    uses = {name: f"left out: {why}" for name, why in choice.left_out.items()}
-    uses |= {column.name: "input" if column.is_number else "input (category)" for column in used}
-    uses |= {
-        name: f"input; possible leak: {leak.why}" for name, leak in choice.leaks.items() if name not in choice.left_out
-    }
-    tables, remarks = audit.study(table, uses | names.uses, [*used, y], kept, rows.left_out)
-    if len(used) >= kept.sum():
-        remarks.append(
-            f"There are {len(used)} inputs for only {kept.sum()} rows. Expect a weak model, and name fewer inputs."
-        )
-    return Dataset(
-        x=pd.DataFrame({column.name: column.values[kept] for column in used}),
-        y=y.numbers[kept],
-        target=y.name,
-        rows=table.rows[kept],
-        groups=None if groups is None else groups[kept].reset_index(drop=True),
-        baseline=base.name if base else None,
-        units={column.name: column.unit for column in (*used, y) if column.unit and column.is_number},
-        source=table.source,
-        warnings=[*table.cautions, *rows.warnings, *choice.warnings, *remarks],
-        audit=tables,
-    )
+        if not np.ptp(values):
+            raise InputError(f"The target '{self.target.name}' is constant ({values[0]:g}): there is nothing to learn.")

@@ -1,0 +1,180 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.data.sheets import HEADER, beams, text_file, workbook
+from xlmodels.data.audit import inspect
+from xlmodels.data.select import select
+from xlmodels.data.table import Table, read, read_table
+from xlmodels.errors import InputError
+
+
+@pytest.fixture
+def tests():
+    return pd.DataFrame(beams(60), columns=HEADER)
+
+
+def chosen(frame, target="V", **options):
+    return select(Table.from_frame(frame), target, **options)
+
+
+def use_of(dataset, name):
+    return dataset.audit["Columns"].set_index("Column").Use[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "why"),
+    [
+        ("n", lambda t: t.index + 1, "running number"),
+        ("k", lambda t: t.sample(frac=1, random_state=0).index + 100, "running number"),
+        ("Mix ID", lambda t: t.index // 2 * 7, "labels"),
+        ("Es", lambda t: 200, "constant"),
+        ("study_fold", lambda t: t.index % 5, "split"),
+        ("Cast", lambda t: pd.Timestamp(2020, 1, 1) + pd.to_timedelta(t.index // 9, "D"), "dates"),
+        ("Remarks", lambda t: ["cracked", "fine"] * 30, "free text"),
+        ("Ec", lambda t: t.fc.where(t.index < 5), "nearly empty"),
+        ("Prediction", lambda t: t.b * 0.3, "added by a prediction"),
+        ("z", lambda t: np.log(t.V), "restates"),
+        ("z", lambda t: np.log10(t.V).round(2), "restates"),
+        ("z", lambda t: (t.V * 0.2248).round(), "restates"),
+        ("V (kip)", lambda t: (t.V * 0.2248).round(-1), "restates"),
+        ("tau", lambda t: (1000 * t.V / t.b / t.d).round(3), "computed from the target"),
+        ("z", lambda t: t.V / (t.b * t.d * t.fc**0.5), "computed from the target"),
+        ("z", lambda t: t.V - 0.2 * t.d, "computed from the target"),
+        ("V/Vcode", lambda t: np.linspace(0.8, 1.3, 60), "ratio computed from the target"),
+        ("Failure mode", lambda t: ["shear", "flexure"] * 30, "another result"),
+    ],
+)
+def test_what_is_no_input_is_left_out_shown_and_can_be_named(tests, name, make, why):
+    tests[name] = make(tests)
+    dataset = chosen(tests)
+    assert list(dataset.x) == ["b", "d", "fc"]
+    assert why in use_of(dataset, name)
+    assert list(chosen(tests, inputs=[name, "b"]).x) == [name, "b"]
+
+
+@pytest.mark.parametrize(
+    "name", ["No. of bars", "Plasticity index", "Specimen type", "Aggregate source", "Year", "Lower"]
+)
+def test_inputs_with_suspicious_names_are_kept(tests, name):
+    tests.insert(1, name, [2, 3, 4] * 20)
+    dataset = chosen(tests)
+    assert name in dataset.x and not dataset.warnings
+
+
+def test_a_named_leak_is_flagged_but_a_baseline_is_not(tests):
+    tests["tau"] = tests.V / tests.b / tests.d
+    tests["V code"] = tests.V * 0.9
+    dataset = chosen(tests, inputs=["b", "d", "tau"], baseline="v code")
+    assert list(dataset.x) == ["b", "d", "tau", "V code"] and dataset.baseline == "V code"
+    [warning] = dataset.warnings
+    assert "Possible leak: 'tau'" in warning and "V code" not in warning
+
+
+def test_another_measured_result_is_flagged(tests):
+    tests.insert(1, "Slump (mm)", np.arange(60) % 7 * 10.0)
+    assert "Possible leak: 'Slump (mm)'" in chosen(tests).warnings[0]
+
+
+@pytest.mark.parametrize("idle", [[], ["c"]])
+def test_an_exact_law_keeps_its_inputs(base, idle):
+    line = base[idle].assign(x=np.arange(200.0), y=2 * np.arange(200.0))
+    assert list(chosen(line, "y").x) == [*idle, "x"]
+    assert list(chosen(base.assign(y=(1 + base.a) * (2 + base.b)), "y").x) == ["a", "b", "c"]
+    assert list(chosen(base.assign(y=base.a + 2 * base.b), "y").x) == ["a", "b", "c"]
+
+
+def test_the_group(tests):
+    tests.insert(0, "Ref.", [f"Study {at // 10}" if at % 10 == 0 else None for at in range(60)])
+    tests.insert(1, "Year", 1990 + tests.index // 10)
+    tests.loc[10, "V"] = None
+    dataset = chosen(tests)
+    assert dataset.groups.name == "Ref." and dataset.groups.value_counts().tolist() == [10] * 5 + [9]
+    assert list(dataset.x) == ["b", "d", "fc"]
+    assert chosen(tests, group="None").groups is None
+    assert chosen(tests, group="year").groups[0] == "1990"
+    named = chosen(tests, inputs=["b"])
+    assert named.groups is None and "Name it as the group" in named.warnings[0]
+
+
+def test_a_source_is_known_by_its_citations(tests):
+    tests["Who"] = [f"Lee et al. ({1990 + at // 10})" for at in range(60)]
+    assert chosen(tests).groups.name == "Who"
+
+
+def test_rows_left_out_are_listed(tmp_path):
+    rows = [[*row, None] for row in beams()]
+    rows[0][4], rows[1][3], rows[2][4], rows[3][5], rows[4][5], rows[5][3] = None, "30-40", "#N/A", "x", "no", "-"
+    dataset = select(read(workbook(tmp_path / "t.xlsx", [[*HEADER, "Leave out"], *rows, ["* a note"]])), "V")
+    assert dataset.rows.tolist() == list(range(6, 26)) and dataset.x.fc.isna().sum() == 1
+    assert dataset.audit["Rows left out"].set_index("Rows").Why.to_dict() == {
+        "2": "no value of 'V'",
+        "3": "'fc' cannot be read",
+        "4": "'V' cannot be read",
+        "5": "marked in 'Leave out'",
+        "26": "a note or a heading",
+    }
+    assert "E4 (#N/A)" in dataset.warnings[0] and "D3 (30-40)" in dataset.warnings[1]
+
+
+def test_unreadable_cells_are_not_imputed_after_a_trip_through_pandas(tmp_path):
+    rows = [[*row, "ab"[at % 2]] for at, row in enumerate(beams())]
+    rows[1][3], rows[2][3], rows[3][5] = "#DIV/0!", None, "#REF!"
+    with pytest.warns(UserWarning, match="D3.*F5"):
+        frame = read_table(workbook(tmp_path / "t.xlsx", [[*HEADER, "Kind"], *rows]))
+    dataset = chosen(frame.sort_values("d").reset_index(drop=True).copy())
+    assert len(dataset.y) == 22 and dataset.x.fc.isna().sum() == 1
+
+
+def test_a_column_of_unreadable_cells_is_given_up_unless_it_was_named(tests):
+    tests["fc"] = tests.fc.astype(object).mask(tests.index % 2 == 0, "#N/A")
+    dataset = chosen(tests)
+    assert dataset.x.shape == (60, 2) and "'fc' is not used" in dataset.warnings[0]
+    with pytest.raises(InputError, match="30 of 60 rows cannot be used"):
+        chosen(tests, inputs=["fc"])
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t[:9], {}, "at least 10"),
+        (lambda t: t.assign(V=5), {}, "constant"),
+        (lambda t: t.assign(V=["high", "low"] * 30), {}, r"must be numbers.*row 0 \(high\)"),
+        (lambda t: t[["Specimen", "V"]], {}, "No column is left.*'Specimen': labels"),
+        (lambda t: t, {"inputs": ["V"]}, "both the target and an input"),
+        (lambda t: t, {"exclude": ["fcc"]}, "Did you mean 'fc'"),
+        (lambda t: t, {"baseline": "Specimen"}, "must be numbers"),
+        (lambda t: t.assign(b=None), {"inputs": ["b"]}, "is empty"),
+    ],
+)
+def test_clear_refusals(tests, change, options, message):
+    with pytest.raises(InputError, match=message):
+        chosen(change(tests), **options)
+
+
+def test_more_inputs_than_rows():
+    dataset = chosen(pd.DataFrame(np.random.default_rng(0).random((12, 31))), "30")
+    assert dataset.x.shape == (12, 30) and "30 inputs for only 12 rows" in dataset.warnings[-1]
+
+
+def test_names_units_and_codes_are_kept_as_typed(tmp_path):
+    names = ["a b", "a_b", "b, mm", "fc [MPa]", "=V"]
+    path = text_file(tmp_path / "t.csv", [names, *([at % 3, *row[1:]] for at, row in enumerate(beams()))])
+    dataset = chosen(read_table(path), "=V", categories=["a b"])
+    assert list(dataset.x) == names[:4] and set(dataset.x["a b"]) == {"0", "1", "2"}
+    assert dataset.units == {"b, mm": "mm", "fc [MPa]": "MPa"}
+
+
+def test_a_letter_for_a_column_with_a_header_is_confirmed(tmp_path):
+    dataset = select(read(text_file(tmp_path / "t.csv", [HEADER, *beams()])), "E")
+    assert dataset.target == "V" and "letter of the column 'V'" in dataset.warnings[0]
+
+
+def test_the_audit(tmp_path):
+    rows = [[*row, 1.5 + at if at < 8 else None] for at, row in enumerate(beams())]
+    rows[20][1:], rows[6][2] = rows[15][1:], 0.45
+    audit = inspect(read(workbook(tmp_path / "t.xlsx", [[*HEADER, "s"], *rows])))
+    assert audit["What was read"].Value[0] == "t.xlsx, sheet 'Data', A1:F25"
+    assert audit["Duplicate rows"].to_numpy().tolist() == [["17, 22", 2]]
+    assert audit["Sparse columns"].to_numpy().tolist() == [["s", 8, "33%"]]
+    assert audit["Possible unit slips"].Cells.tolist() == ["C8 (0.45)"]

@@ -1,0 +1,108 @@
+"""Which of the rows under a header are data, and which are totals, notes or strays."""
+
+import re
+
+import numpy as np
+
+from xlmodels.data.grid import Kind
+from xlmodels.data.profile import Profile, usual
+from xlmodels.data.units import unbracketed
+from xlmodels.model.arrays import Bools, Floats, Ints
+
+SHORT = 8  # so few rows may be cases to predict, which nobody sums up
+
+_TOTAL = r"(sub-? ?)?totals?|sum|summe|gesamt|合计|总计"
+_MEAN = r"mean|average|avg|mittelwert|moyenne|平均值?"
+_OTHER = r"median|min(imum)?|max(imum)?|count|range|(st(an)?d(ard)?|st)[. ]*(dev\w*|error)?|s\.?d|c\.?o\.?v|cv"
+_OTHER += r"|coefficient of variation|variance|skewness|kurtosis|[257][05]th percentile"
+_SUMMARY = re.compile(rf"((\S+ ){{0,2}}({_TOTAL}|{_MEAN})|{_OTHER})( values?| ?\(.*\)| (of|for) .*| %)?[.: =]*", re.I)
+_NOTE = re.compile(r"[*†#]|(notes?|sources?|references?)\b|.*:$|(\S+ ){3}", re.I)
+
+
+def data_rows(profile: Profile, start: int, end: int, header: list[int], inside: Bools) -> tuple[Ints, dict[int, str]]:
+    """The data among the rows from `start` to `end` of the columns `inside`, and what each other row is."""
+    filled = np.count_nonzero(profile.kinds[:, inside], axis=1)
+    rows = start + np.flatnonzero(filled[start:end])
+    if not len(rows):
+        return rows, {}
+    numbers, width = profile.numbers, inside.sum()
+    common = usual(numbers[rows])
+    full = 2 * numbers[rows] > common if common else 2 * filled[rows] > width
+    last = rows[full].max(initial=start)
+    gap = next((row for row in range(last + 1, end) if not numbers[row]), end)
+
+    skipped = dict.fromkeys(_summaries(profile, rows), "a total or a statistic")
+    if len(rows) > SHORT and header and _numbers_columns(profile.line(rows[0])):
+        skipped[int(rows[0])] = "the numbers of the columns"
+    for row in rows[~full | ~profile.records[rows]].tolist():
+        short = 2 * filled[row] <= width and (filled[row] == 1 or not profile.kinds[row, profile.numeric].any())
+        note = (common and short) or (row > last and _NOTE.match(profile.first_text(row)))
+        stray = (row > gap and numbers[row] <= max(1, common / 4)) or (row > last and 4 * filled[row] < common)
+        if not numbers[row] and profile.repeats(row, header):
+            skipped[row] = "the header again"
+        elif note and not numbers[row]:
+            skipped.setdefault(row, "a note or a heading")
+        elif stray and (numbers[row] or (common and 2 * filled[row] <= width)):
+            skipped.setdefault(row, "below the table")
+    return rows[~np.isin(rows, list(skipped))], dict(sorted(skipped.items()))
+
+
+def _numbers_columns(line: list[str]) -> bool:
+    cells = [unbracketed(text) for text in line if text]
+    return len(cells) > 3 and cells == [str(at + 1) for at in range(len(cells))]
+
+
+def _summaries(profile: Profile, rows: Ints) -> list[int]:
+    """The rows of totals and statistics."""
+    texts = profile.grid.texts
+    summing = np.array([len(text) < 60 and bool(_SUMMARY.fullmatch(text)) for text in texts])
+    codes = profile.grid.codes[np.ix_(rows, profile.places[:5])]
+    labelled, found = summing[codes].any(axis=1), np.zeros(len(rows), bool)
+    closing = np.logical_and.accumulate((labelled | (profile.filled[rows] <= 2))[::-1])[::-1]
+    for at, column in enumerate(codes.T):
+        # "Average" and "Total" can be categories, and "SD" a specimen, so the word alone is not enough.
+        for code in np.unique(column[summing[column]]):
+            places = np.flatnonzero(column == code)
+            plain = len(texts[code]) > 3 and len(np.unique(column)) > max(SHORT, len(rows) / 2)
+            closes = closing[places].all() and len(places) == 1 and len(rows) > SHORT
+            misplaced = profile.numeric[at] and not np.count_nonzero(profile.kinds[rows[places[0]], :at] == Kind.NUMBER)
+            found[places] |= plain or closes or misplaced or _sum_up(profile, rows, places, labelled)
+    for at in (np.flatnonzero(labelled[1:]) + 1).tolist():  # a deviation follows its mean
+        found[at] |= found[at - 1] and not _recurs(codes, at, summing, found.sum())
+    if len(rows) > SHORT and not found.any():
+        values = profile.values(rows)
+        first = next(
+            (at for at in range(len(rows) - 4, len(rows)) if _adds_up(values[at], values[:at], 1e-9)), len(rows)
+        )
+        found[first:] = True
+    return rows[found].tolist()
+
+
+def _recurs(codes: Ints, at: int, summing: Bools, most: int) -> bool:
+    """Whether the label of the row `at` is used more often than `most` times."""
+    place = summing[codes[at]].argmax()
+    return bool((codes[:, place] == codes[at, place]).sum() > most)
+
+
+def _sum_up(profile: Profile, rows: Ints, places: Ints, labelled: Bools) -> bool:
+    """Whether most of the rows at `places` add up the unlabelled rows just above them."""
+    agreed = []
+    for at in places[:20]:
+        above = np.flatnonzero(~labelled[:at])
+        run = above[np.flatnonzero(np.diff(above, prepend=-2) > 1).max(initial=0) :]
+        agreed.append(_adds_up(profile.values(rows[[at]])[0], profile.values(rows[run]), 0.01))
+    return bool(np.mean(agreed) > 0.6)
+
+
+def _adds_up(row: Floats, above: Floats, tolerance: float) -> bool:
+    """Whether the numbers of `row` are the sums or the means of those `above`, wherever these vary."""
+    given = ~np.isnan(row) & (np.fmax.reduce(above, initial=-np.inf) > np.fmin.reduce(above, initial=np.inf))
+    if not given.any():
+        return False
+    row, above = row[given], above[:, given]
+    sums = np.isclose(row, np.nansum(above, axis=0), rtol=tolerance) & (np.abs(row) > np.nanmax(np.abs(above), axis=0))
+    # The centre point of a designed experiment is the mean too, but it is a round number.
+    means = np.isclose(row, np.nanmean(above, axis=0), rtol=tolerance) & (
+        tolerance > 1e-3 or bool((row != row.round(4)).any())
+    )
+    return bool((sums | means).mean() > 0.7)
