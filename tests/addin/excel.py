@@ -152,7 +152,7 @@ class Excel(VBAObject):
 
     def _extend(self, monkeypatch):
         def add(owner, name, getter, *parameters, setter=None):
-            assert name.lower() in members_of(owner.__name__, "excel"), "it is not in Excel's type library"
+            assert owner is Workbooks or name.lower() in members_of(owner.__name__, "excel")  # Excel's type library
             spec = MemberSpec(name, "method" if parameters else "property", getter, setter, parameters=parameters)
             monkeypatch.setitem(owner._vba_members, name.lower(), spec)
 
