@@ -14,19 +14,19 @@ from xlmodels.workbook.ownership import Owner
 from xlmodels.workbook.package import add
 from xlmodels.workbook.stale import forget_results
 
-_COPIED = "_xlmodels.copied"  # a hidden name: the fingerprint of the cells when they were copied
+_COPIED = "_xlmodels_copy.cells"  # a hidden name: the fingerprint of the cells when they were copied
 
 
 def is_companion(path: Path, source: Path) -> bool:
     try:
-        return bool(_owner(source).names(Book.open(path)))
+        return bool(Owner(source.name, source=True).names(Book.open(path)))
     except InputError:
         return False
 
 
 def refreshed(source: Path, path: Path) -> Book:
     """The companion at `path`, or a new one. Changes to the source or to its copy are kept; to both, refused."""
-    owner, (copy, fingerprint) = _owner(source), _copy(source)
+    owner, (copy, fingerprint) = Owner(source.name, source=True), _copy(source)
     owner.claim(copy, [sheet.get("name") for sheet in copy.sheets.values()], [])
     add(copy.section("definedNames"), "definedName", name=_COPIED, hidden="1").text = fingerprint
     if not is_companion(path, source):
@@ -44,10 +44,6 @@ def refreshed(source: Path, path: Path) -> Book:
     forget_results(book, sheets=ours)
     graft(book, copy, ours, owner.names(book))
     return book
-
-
-def _owner(source: Path) -> Owner:
-    return Owner(f"/{source.name}")  # no study has a slash in its name
 
 
 def _copy(source: Path, only: Sequence[str] = ()) -> tuple[Book, str]:

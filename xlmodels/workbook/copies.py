@@ -80,7 +80,9 @@ def _with_numbers(source: Path, table: Table) -> Iterator[list[Any]]:
     places = {row: at for at, row in enumerate(table.rows.tolist())}
     for row, record in enumerate(delimited.records(source, table.dialect), 1):
         cells: list[Any] = record
-        if (at := places.get(row)) is not None:
+        if (at := places.get(row)) is None:  # a header may be a number too
+            cells = [int(cell) if cell.isdecimal() and not _LABEL.match(cell) else cell for cell in record]
+        else:
             for place, numbers, plain in columns:
                 if plain[at] and place < len(cells) and not _LABEL.match(cells[place]):
                     cells[place] = numbers.item(at)

@@ -47,7 +47,9 @@ def decode(rows: Grid) -> dict[str, bytes]:
 def read_grid(path: Path) -> list[list[Any]]:
     try:
         with CalamineWorkbook.from_path(path) as book:
-            return book.get_sheet_by_name(SHEET).to_python(skip_empty_area=False) if SHEET in book.sheet_names else []
+            if SHEET not in book.sheet_names:
+                return []
+            return book.get_sheet_by_name(SHEET, load_merged_cells=False).to_python(skip_empty_area=False)
     except (CalamineError, OSError) as error:
         raise InputError(f"Cannot read {path} as a workbook ({error}).") from error
 

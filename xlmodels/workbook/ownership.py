@@ -12,14 +12,12 @@ from xlmodels.workbook.book import Book
 from xlmodels.workbook.package import add
 from xlmodels.workbook.references import quoted, sheets_in
 
-_PREFIX = "_xlmodels."
-
 
 class Owner:
-    """A study, or anything else that puts sheets into a workbook."""
+    """A study, or a source file whose cells were copied. A reader looking for data passes over a study's sheets."""
 
-    def __init__(self, name: str) -> None:
-        self._prefix = f"{_PREFIX}{_digest(name)}."
+    def __init__(self, name: str, source: bool = False) -> None:
+        self._prefix = f"{'_xlmodels_copy' if source else '_xlmodels'}.{_digest(name)}."
 
     def claim(self, book: Book, sheets: Iterable[str], names: Iterable[str]) -> None:
         formulas = {self._marker(name): "1" for name in names}

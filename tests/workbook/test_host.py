@@ -1,0 +1,136 @@
+import datetime
+import shutil
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from tests.workbook.support import assert_sound, edit, parts, study, train, values, workbook
+from xlmodels.data.table import read
+from xlmodels.errors import InputError
+from xlmodels.workbook import host as hosts
+from xlmodels.workbook.embedded import read_models
+from xlmodels.workbook.host import FileHost
+
+
+@pytest.fixture
+def path(tmp_path):
+    return workbook(tmp_path / "beams.xlsx")
+
+
+@pytest.fixture
+def text(tmp_path):
+    (tmp_path / "tests.csv").write_text("id;x;y\n007;0,5;1.250\n=1+1;1,5;2.500\n", encoding="utf-8")
+    return tmp_path / "tests.csv"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.with_name("~$beams.xlsx").touch(), "open in Excel.*Close it"),
+        (lambda path: path.with_name(".~lock.beams.xlsx#").touch(), "open in Excel.*Close it"),
+        (lambda path: path.chmod(0o444), "read-only.*--out"),
+        (lambda path: path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1")), "encrypted.*remove its password"),
+        (lambda path: path.write_bytes(path.read_bytes()[:900]), "damaged"),
+        (lambda path: path.unlink(), "There is no file"),
+    ],
+)
+def test_check_says_what_to_do(path, spoil, message):
+    spoil(path)
+    with pytest.raises(InputError, match=message):
+        FileHost(path).check()
+
+
+def test_strict_open_xml_is_refused(reference, tmp_path):
+    with pytest.raises(InputError, match=r"Strict Open XML.*Save As"):
+        FileHost(reference / "workbooks" / "poi_sample.strict.xlsx", tmp_path / "out.xlsx").check()
+
+
+def test_a_copy_is_made_of_a_workbook_that_is_open_and_read_only(path, tmp_path):
+    path.with_name("~$beams.xlsx").touch()
+    path.chmod(0o444)
+    before, host = path.read_bytes(), FileHost(path, tmp_path / "new" / "copy.xlsx")
+    for name in "ab":
+        host.put(study(name).to_bytes())
+    assert {"a Rows", "b Rows"} < set(openpyxl.load_workbook(host.out).sheetnames)
+    assert path.read_bytes() == before
+
+
+def test_out_replaces_only_a_copy_that_nobody_has_worked_in(path, tmp_path):
+    out = train(path, out=train(path, out=tmp_path / "copy.xlsx"), value=2)
+    assert values(out, "beam Rows")[1][1] == 2
+    edit(out, lambda book: book.create_sheet("Mine"))
+    for existing in (out, workbook(tmp_path / "other.xlsx")):
+        with pytest.raises(InputError, match="already exists"):
+            train(path, out=existing)
+
+
+def test_macros_need_a_macro_workbook(path, tmp_path):
+    with pytest.raises(InputError, match=r"ends in \.xlsm"):
+        FileHost(path.rename(tmp_path / "macros.xlsm"), tmp_path / "plain.xlsx").check()
+
+
+def test_a_save_during_training_is_kept_and_one_during_writing_is_not_overwritten(path, monkeypatch):
+    host = FileHost(path)
+    host.check()
+    edit(path, lambda book: book.create_sheet("During"))
+    host.put(study().to_bytes())
+    monkeypatch.setattr(hosts, "graft", lambda *_: edit(path, lambda book: book.create_sheet("Late")))
+    with pytest.raises(InputError, match="saved by someone else"):
+        host.put(study().to_bytes())
+    assert openpyxl.load_workbook(path).sheetnames == ["Data", "During", "beam Report", "beam Rows", "Late"]
+
+
+def test_a_result_that_does_not_read_back_replaces_nothing(path, monkeypatch):
+    before = path.read_bytes()
+    monkeypatch.setattr(hosts, "graft", lambda book, *_: book.write(book.part("Data"), [b"<worksheet>"]))
+    with pytest.raises(InputError):
+        train(path)
+    assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
+
+
+def test_a_text_file_gets_a_workbook_beside_it(text):
+    out = train(text)
+    assert_sound(out)
+    assert out.name == "tests.xlsx"
+    assert values(out, "tests") == [["id", "x", "y"], ["007", 0.5, 1250], ["=1+1", 1.5, 2500]]
+
+
+def test_an_unrelated_workbook_beside_the_source_is_left_alone(text):
+    other = workbook(text.with_suffix(".xlsx"))
+    before = other.read_bytes()
+    assert [train(text).name for _ in range(2)] == ["tests (2).xlsx"] * 2
+    assert other.read_bytes() == before
+
+
+def test_retraining_from_a_changed_source_keeps_what_was_added(text):
+    edit(train(text, "first"), lambda book: book.create_sheet("Mine").append(["note"]))
+    text.write_text("x,y\n1,2\n3,4\n", encoding="utf-8")
+    out = train(text, "second")
+    assert_sound(out)
+    assert (values(out, "tests"), values(out, "Mine")) == ([["x", "y"], [1, 2], [3, 4]], [["note"]])
+    assert list(read_models(out)) == ["first", "second"]
+
+
+def test_edits_to_the_copied_data_are_never_lost(text):
+    edit(train(text), lambda book: book["tests"].append(["mine", 2, 3]))
+    assert values(train(text), "tests")[-1] == ["mine", 2, 3]
+    text.write_text("x,y\n1,2\n3,4\n", encoding="utf-8")
+    with pytest.raises(InputError, match="has been edited"):
+        train(text)
+
+
+def test_dates_errors_and_flags_are_copied_as_they_are(tmp_path):
+    rows = [["when", "ok", "x"], [datetime.datetime(2020, 1, 2), True, "#DIV/0!"]]
+    out = train(workbook(tmp_path / "old.xltx", Data=rows))
+    assert values(out, "Data") == rows and b't="e"' in parts(out)["xl/worksheets/sheet1.xml"]
+
+
+def test_the_copy_of_a_real_source_reads_as_the_source_does(reference, tmp_path):
+    sources = [path for path in (reference / "sheets").iterdir() if path.suffix in (".csv", ".xls", ".data")]
+    for source in sources:
+        host = FileHost(shutil.copyfile(source, tmp_path / source.name))
+        original, copy = read(source), read(host.path)
+        pd.testing.assert_frame_equal(copy.frame, original.frame, check_exact=True)
+        assert (copy.rows.tolist(), copy.units) == (original.rows.tolist(), original.units)
+    assert len(sources) >= 9

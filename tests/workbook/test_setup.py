@@ -1,0 +1,127 @@
+from dataclasses import fields, replace
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
+
+from tests.workbook.support import assert_sound, edit, parts, resaved, workbook
+from xlmodels.errors import InputError
+from xlmodels.names import label
+from xlmodels.study.settings import Settings
+from xlmodels.workbook import update
+from xlmodels.workbook.fields import FIELDS
+from xlmodels.workbook.host import FileHost
+from xlmodels.workbook.naming import check_study_name, study_name
+from xlmodels.workbook.setup import read_studies
+
+HEADERS = ["b, mm", "h; top", "b", "fc", "y"]
+FULL = Settings(
+    "full", "Data", "=y", ("b, mm", "h; top", '5" bar'), ("x",), ("1",), "none", "Leave out", "code", ("b",), ("h",),
+    "hybrid", ("m5p", "svr"), ("shap",), 0, False, 0.8, 0.9, 7,
+)  # fmt: skip
+
+
+@pytest.fixture
+def path(tmp_path):
+    path = workbook(tmp_path / "book.xlsx", Data=[HEADERS, [1, 2, 3, 4, 5], [2, 3, 4, 5, 6]])
+    update.record(FileHost(path), Settings("beam", "Data", "y"))
+    return path
+
+
+def type_in(path, **cells):
+    edit(path, lambda book: [book["xlmodels"].__setitem__(*cell) for cell in cells.items()])
+
+
+def test_every_setting_has_a_column_and_comes_back(path):
+    assert {field.name for field in FIELDS} == {field.name for field in fields(Settings)}
+    update.record(FileHost(path), FULL)
+    assert read_studies(path) == [Settings("beam", "Data", "y"), FULL]
+    assert_sound(path)
+
+
+@given(st.lists(st.text('ab ,;"', min_size=1).map(label).filter(bool), min_size=1, max_size=4).map(tuple))
+def test_any_column_names_survive_in_a_list(names):
+    assert FIELDS[3].read(FIELDS[3].write(names), list) == names
+
+
+@pytest.mark.parametrize("typed", ["b, mm, h; top, b,fc", "b, mm; h; top; b; fc;", 'b, mm\n"h; top"\nb\nfc'])
+def test_the_datas_header_tells_separators_from_names(path, typed):
+    type_in(path, D6=typed)
+    assert read_studies(path)[0].inputs == ("b, mm", "h; top", "b", "fc")
+
+
+def test_a_row_needs_only_a_target_and_is_read_loosely(path):
+    type_in(path, C8="Shear (kN)", G8="Hybrid ", H8="M5P, svr", O8=100.0, P8="Yes", A10="a remark", T11="another")
+    typed = Settings("Shear", None, "Shear (kN)", recipe="hybrid", models=("m5p", "svr"), draws=100, smoter=True)
+    assert read_studies(path)[1:] == [typed]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"A6": "a/b"}, "A6.*cannot hold"),
+        ({"C6": None}, "C6.*column to predict"),
+        ({"E6": "#REF!"}, "E6.*#REF!"),
+        ({"E6": "=Data!A1"}, "E6.*no saved value"),
+        ({"G6": "hybird"}, "G6.*Did you mean 'hybrid'"),
+        ({"H6": "svr; tree"}, "H6.*no model 'tree'"),
+        ({"O6": 2.5}, "O6.*whole number"),
+        ({"P6": "maybe"}, "P6.*yes or no"),
+        ({"R6": 95}, "R6.*0.95"),
+        ({"S6": "seven"}, "S6.*number"),
+        ({"A7": "BEAM", "C7": "fc"}, "A7.*Two studies"),
+    ],
+)
+def test_a_bad_cell_is_named(path, cells, message):
+    type_in(path, **cells)
+    with pytest.raises(InputError, match=message):
+        read_studies(path)
+
+
+def test_recording_a_study_loses_nothing_that_was_typed(path, tmp_path):
+    def annotate(book):
+        sheet = book["xlmodels"]
+        sheet["T6"], sheet["V2"], sheet["C7"], sheet["G7"], sheet["T8"] = "note", "=Data!A2*2", "fc", "slip", "below"
+        sheet["A6"].comment, sheet["T6"].font = Comment("checked", "me"), Font(italic=True)
+
+    edit(path, annotate)
+    [path] = resaved(tmp_path / "again", path)
+    for settings in (Settings("beam", "Data", "y", seed=3), Settings("new", "Data", "b")):
+        update.record(FileHost(path), settings)
+    assert_sound(path)
+    sheet = openpyxl.load_workbook(path)["xlmodels"]
+    expected = {"T6": "note", "V2": "=Data!A2*2", "G7": "slip", "T8": "below", "S6": 3, "A9": "new"}
+    assert {address: sheet[address].value for address in expected} == expected
+    assert sheet["A6"].comment.text == "checked" and sheet["T6"].font.italic
+    assert sheet["A9"].fill.fgColor.rgb.endswith("FFF9E5") and len(sheet.data_validations.dataValidation) > 10
+
+
+def test_a_deleted_column_comes_back_when_it_is_needed(path):
+    edit(path, lambda book: book["xlmodels"].delete_cols(5, 2))
+    update.record(FileHost(path), settings := Settings("beam", "Data", "y", group="b"))
+    assert read_studies(path) == [settings]
+
+
+def test_recording_again_changes_nothing_and_piles_nothing_up(path):
+    update.record(FileHost(path), FULL)
+    before = parts(path)
+    update.record(FileHost(path), FULL)
+    assert parts(path) == before
+    update.record(FileHost(path), replace(FULL, seed=1))
+    assert parts(path)["xl/styles.xml"] == before["xl/styles.xml"]
+
+
+@given(st.text())
+def test_any_text_gives_a_valid_name(text):
+    check_study_name(study_name(text))
+    assert study_name(study_name(text)) == study_name(text)
+
+
+def test_a_derived_name_never_takes_the_place_of_another_study(path):
+    assert study_name("Compressive strength 28 d (MPa)") == "Compre_streng_28_d"
+    update.record(host := FileHost(path), Settings("D", "Data", "D"))
+    asked = [("Data", "D"), ("Data", "d"), ("Other", "D")]
+    assert [update.name_for(host, *study) for study in asked] == ["D", "d_2", "D_2"]

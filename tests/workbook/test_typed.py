@@ -1,0 +1,146 @@
+import contextlib
+import math
+import operator
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.workbook.support import workbook
+from xlmodels.errors import InputError
+from xlmodels.model.model import Model
+from xlmodels.workbook import notation
+from xlmodels.workbook.typed import INPUTS, RULES, TARGET, is_typed, read_typed, typed_model
+
+NAMES = ["ET", "MT", "F/C", "F", "D", "d", "ρ l", "E"]
+RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def cells(*rules, band=()):
+    """The first rule is in row 9."""
+    return [TARGET, ("V", "kN", *band), (), INPUTS, ("MT", "°C", 20, 800), ("ET", "h", 0, 4), (), RULES, *rules]
+
+
+@pytest.mark.parametrize(
+    ("text", "constant", "slopes"),
+    [
+        ("-2.77ET - 0.04MT + 0.29F/C + 120", 120, {"ET": -2.77, "MT": -0.04, "F/C": 0.29}),
+        ("V = −2·et + F / C – .5 × F", 0, {"ET": -2, "F/C": 1, "F": -0.5}),
+        ("3 + -0.3 * D - d*2 + 1.5×10⁻³ρ  l", 3, {"D": -0.3, "d": -2, "ρ l": 0.0015}),
+        ("2E + 120", 120, {"E": 2}),
+        ("42", 42, {}),
+    ],
+)
+def test_equations_as_papers_print_them(text, constant, slopes):
+    found, coefficients = notation.equation(text, NAMES, "V")
+    assert (found, coefficients.tolist()) == (constant, [slopes.get(name, 0) for name in NAMES])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "", "2ET 3MT", "2ET*MT", "ET²", "10²ET", "ET^2", "1,5ET", "2ET +", "2ETA", "2(ET + 1)", "ET/2", "1 + 2", "2*",
+        "ET + 2ET", "2E+120", "ln(V) = 2ET", "V/d = 2ET", "9*10^999", "__import__('os').getcwd()", "#NAME?",
+    ],
+)  # fmt: skip
+def test_anything_else_is_refused(text):
+    with pytest.raises(InputError):
+        notation.equation(text, NAMES, "V")
+
+
+@given(
+    st.dictionaries(st.sampled_from(["", *NAMES[:-1]]), st.floats(-1e9, 1e9), min_size=1),
+    st.sampled_from(["", " ", "*", " × "]),
+)
+def test_a_printed_equation_parses_to_its_numbers(terms, times):
+    text = " ".join(f"{value:+}{times * bool(name)}{name}" for name, value in terms.items())
+    constant, slopes = notation.equation(text, NAMES[:-1], "V")
+    assert [constant, *slopes] == [terms.get(name, 0) for name in ["", *NAMES[:-1]]]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*"+-*/=<>.,e(²019 ", "ET", "F", "and", "10^", "≤"]), max_size=9).map("".join))
+def test_any_text_gives_numbers_or_a_message(text):
+    with contextlib.suppress(InputError):
+        assert np.isfinite(np.append(*notation.equation(text, NAMES, "V"))).all()
+    with contextlib.suppress(InputError):
+        assert np.less(*notation.condition(text, NAMES)).all()
+
+
+@given(st.sampled_from(list(RELATIONS)), st.floats(-1e6, 1e6), st.booleans())
+def test_bounds_are_exact(relation, bound, mirrored):
+    [lower], [upper] = notation.condition(f"{bound} {relation} x" if mirrored else f"x {relation} {bound}", ["x"])
+    for x in (math.nextafter(bound, -math.inf), bound, math.nextafter(bound, math.inf)):
+        assert (lower < x <= upper) == RELATIONS[relation](*((bound, x) if mirrored else (x, bound)))
+
+
+def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
+    rules = ("20 ≤ MT < 400", "MT + 1"), ("if MT >= 400 and ET <= 2", 2), ("MT >= 400, 2 < ET", "3ET")
+    path = workbook(tmp_path / "book.xlsx", Paper=cells(*rules, band=(1, 19.6)), Data=[["Condition", "y"], ["dry", 1]])
+    assert [is_typed(path, sheet) for sheet in ("paper", "Data", "Data!A1:B2")] == [True, False, False]
+    model = Model.from_bytes(read_typed(path, "Paper").to_bytes())
+    rows = [[399.5, 3], [400, 2], [400, 2.5], [10, 1]]
+    assert model.predict(rows).tolist() == [400.5, 2, 7.5, 11]
+    assert model.interval(rows)[0] == pytest.approx([400.5 - 1 - 19.6, 400.5 - 1 + 19.6])
+    assert "outside the tested range 20 to 800" in model.check(rows)[3]
+    assert np.isnan(model.predict([[None, 1], [40_000, 1]])).all()
+    assert model.explain(rows).sum(axis=1).tolist() == pytest.approx(model.predict(rows))
+
+
+@pytest.mark.parametrize(
+    ("conditions", "message"),
+    [
+        (["MT <= 400", "MT >= 400"], "A10.*overlaps A9.*MT = 400"),
+        (["MT < 400", "MT > 400"], "A9.*gap.*MT = 400"),
+        (["MT <= 400", "MT > 400 and ET > 2"], "gap.*MT = 600, ET = 1"),
+        (["MT > 20"], "A9.*gap.*MT = 20"),
+        (["always", None], "A10.*overlaps"),
+        (["MT <= 900", "MT > 900"], "A10.*No value within"),
+        (["MT < 1 and MT > 2"], "A9.*No value of 'MT'"),
+        (["MT < 400 or ET > 2"], "A9.*a rule of its own"),
+        (["T < 400"], "A9.*'MT' and 'ET'"),
+    ],
+)
+def test_gaps_and_overlaps_are_refused_at_their_cell(conditions, message):
+    with pytest.raises(InputError, match=message):
+        typed_model(cells(*((condition, 1) for condition in conditions)), "Paper")
+
+
+@given(st.data())
+def test_any_tree_is_accepted_and_none_with_a_leaf_missing(data):
+    leaves = [{"MT": (20, 800), "ET": (0, 4)}]
+    for _ in range(data.draw(st.integers(1, 6))):
+        leaf, name = leaves.pop(data.draw(st.integers(0, len(leaves) - 1))), data.draw(st.sampled_from(["MT", "ET"]))
+        low, high = leaf[name]
+        leaves += [leaf | {name: (low, (low + high) / 2)}, leaf | {name: ((low + high) / 2, high)}]
+    texts = [
+        " and ".join(
+            f"{low} <= {name} {'<=' if high in (800, 4) else '<'} {high}" for name, (low, high) in leaf.items()
+        )
+        for leaf in leaves
+    ]
+    rules = [(text, place) for place, text in enumerate(texts)]
+    corners = [[leaf["MT"][0], leaf["ET"][0]] for leaf in leaves]
+    assert typed_model(cells(*rules), "Paper").predict(corners).tolist() == list(range(len(leaves)))
+    del rules[data.draw(st.integers(0, len(rules) - 1))]
+    with pytest.raises(InputError, match="gap"):
+        typed_model(cells(*rules), "Paper")
+
+
+@pytest.mark.parametrize(
+    ("row", "typed", "message"),
+    [
+        (1, ("V", "kN", 0, -1), "D2.*positive"),
+        (1, ("V", "kN", 1), "D2.*blank"),
+        (4, ("MT", "°C", "cold", 800), "C5.*number"),
+        (4, ("MT", "°C", 900, 800), "D5.*minimum"),
+        (5, ("MT", "h", 0, 4), "A6.*twice"),
+        (0, (), "needs a table headed 'Target'"),
+    ],
+)
+def test_a_bad_cell_is_named(row, typed, message):
+    sheet = cells(("always", "2MT"))
+    sheet[row] = typed
+    with pytest.raises(InputError, match=message):
+        typed_model(sheet, "Paper")
