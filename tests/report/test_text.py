@@ -38,7 +38,7 @@ def test_names_that_differ_only_in_the_middle_stay_apart_when_shortened():
     [["V = 3", "− 0.5 · f c", "+ 2e-05 · ln(d + 4)"], ["V = 0.2", "· (b + 1)^−0.5", "· d^1.2", "· exp(0.1 · a)"]],
 )
 def test_an_equation_breaks_only_before_a_term(lines):
-    assert text.wrap_equation(" ".join(lines), lambda line: False).split("\n") == lines
+    assert text.wrap_equation(" ".join(lines), lambda line: False) == "\n".join(lines).replace("\n·", "\n×")
     assert text.wrap_equation(" ".join(lines), lambda line: True) == " ".join(lines)
 
 

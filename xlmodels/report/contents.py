@@ -46,7 +46,7 @@ TABLES = {
     "summary": ("Key figures", "Every score is from tests that the model had not seen."),
     "leaderboard": (
         "Models compared",
-        "Held-out scores, least RMSE first. R² counts bias as error; Pearson r² does not, so it is never the lower.",
+        "Held-out scores, least RMSE first. R² counts bias as error; Pearson r² does not, so it can flatter a model.",
     ),
     "generalisation": (
         "A known study or a new one",
@@ -56,7 +56,7 @@ TABLES = {
     "intervals": (
         "Prediction intervals",
         "Coverage is the share of held-out results inside the interval, and the last column the share above the "
-        "one-sided lower bound. Both should be near the level.",
+        "one-sided lower bound. Both should be near the level. A level that needs more rows is blank.",
     ),
     "uncertainty": (
         "Error band of each model",

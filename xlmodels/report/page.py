@@ -117,7 +117,7 @@ def height_of(lines: Sequence[Line]) -> int:
 def table_lines(columns: Sequence[Column], spans: Sequence[int] = ()) -> list[Line]:
     """A header line and a line per row. Text columns share the spare grid columns, unless `spans` is given."""
     spans = spans or _spans(columns)
-    entries = []
+    entries: list[list[Entry]] = []
     for column, span in zip(columns, spans, strict=True):
         align = "left" if column.is_text or not entries else "right"
         cells = zip(column.values, column.formats, strict=True)

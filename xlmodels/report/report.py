@@ -44,6 +44,7 @@ from xlmodels.report.spec import Figure, HeatMap
 from xlmodels.study.results import Results
 
 MOST_OUTLIERS = 40
+_NO_CAUTION = "None arose from the data or the validation."
 _ROOM = HEIGHT - 5 * ROW  # on a page, under a caption
 # However long their text, these tables keep their columns.
 _SPANS = {"summary": (1, 1, 3), "leaderboard": (*[1] * 10, 2), "equations": (1, 3, 7, 1)}
@@ -88,7 +89,7 @@ class _Report:
         headline, findings = "".join(results.verdict[:1]), results.verdict[1:]
         self.words("Verdict", [paragraph(headline, "verdict"), paragraph(_bullets(findings), "finding")])
         cautions = _bullets(results.cautions)
-        self.words("Cautions", [paragraph(cautions, "caution") if cautions else paragraph("None.", "text")])
+        self.words("Cautions", [paragraph(cautions, "caution") if cautions else paragraph(_NO_CAUTION, "text")])
 
     def key_figures(self) -> None:
         """The summary, and beside it predicted against observed."""

@@ -43,7 +43,7 @@ class Axis:
     def ticks(self) -> Floats:
         if self.log:
             return np.geomspace(self.low, self.high, round(math.log10(self.high / self.low)) + 1)
-        return np.arange(round(self.low / self.step), round(self.high / self.step) + 1) * self.step
+        return np.arange(round(self.low / self.step), round(self.high / self.step) + 1, dtype=np.float64) * self.step
 
     @property
     def format(self) -> str:

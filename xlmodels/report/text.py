@@ -53,7 +53,7 @@ def shorten_all(names: Sequence[str], most: int) -> dict[str, str]:
     alike = defaultdict(list)
     for name in names:
         alike[shorten(name, most)].append(name)
-    short = {}
+    short: dict[str, str] = {}
     for group in alike.values():
         differ = (at for at, letters in enumerate(zip_longest(*group)) if len(set(letters)) > 1)
         shared = max(next(differ, 0) - 6, 0)
@@ -67,7 +67,7 @@ def wrap_equation(equation: str, fits: Callable[[str], bool]) -> str:
     lines = [first]
     for term in terms:
         lines[-1:] = [joined] if fits(joined := f"{lines[-1]} {term}") else [lines[-1], term]
-    return "\n".join(lines)
+    return "\n".join(lines).replace("\n·", "\n×")  # a dot that starts a line looks like a minus
 
 
 def width(text: str, size: float) -> float:
