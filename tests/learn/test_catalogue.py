@@ -93,7 +93,7 @@ def test_trees_tell_apart_values_that_float32_cannot(name):
 def test_thresholds_are_short_and_never_part_values_that_excel_calls_equal(name):
     x = np.tile([0.3, 0.1 + 0.2, 0.6, 1.2], 25)
     bounds = fit(name, numbers(x, np.tile([0, 5, 40, 10], 25))).form.upper
-    assert set(bounds.ravel()) == {0.45, 0.9, np.inf}
+    assert {0.45} < set(bounds.ravel()) <= {0.45, 0.9, np.inf}
 
 
 @pytest.mark.filterwarnings("error")

@@ -66,12 +66,12 @@ def lasso(x: Floats, y: Floats, signs: Ints, alpha: float | None = None) -> Floa
 
 def _least_squares(x: Floats, y: Floats, signs: Ints, alpha: float) -> Floats:
     width = x.shape[1]
-    reduced = np.linalg.qr(np.column_stack([x, y]), mode="r")
+    reduced: Any = np.linalg.qr(np.column_stack([x, y]), mode="r")
 
     def problem(penalty: float) -> tuple[Floats, Floats]:
         return np.vstack([reduced[:, :-1], np.sqrt(penalty) * np.eye(width)]), np.pad(reduced[:, -1], (0, width))
 
-    slopes = np.linalg.lstsq(*problem(alpha), rcond=COLLINEAR)[0]
+    slopes: Any = np.linalg.lstsq(*problem(alpha), rcond=COLLINEAR)[0]
     if (slopes * signs >= 0).all():
         return slopes
     from scipy.optimize import lsq_linear

@@ -48,7 +48,7 @@ class Nodes:
             nodes = (roots[tree[nodes]] + np.array([self.left[nodes], self.right[nodes]])).ravel()
         lower, upper, leaves = map(np.concatenate, zip(*found, strict=True))
         order = leaves.argsort()
-        order = order[(lower < upper).all(axis=1)[order]]
+        order = order[(lower[order] < upper[order]).all(axis=1)]
         return lower[order], upper[order], leaves[order], tree[leaves[order]]
 
 

@@ -50,8 +50,8 @@ def fit(
     y = target(sample.y)
     levels = grow(x, y, max(min_samples_split, len(y) // 5000))  # a huge table still gives a tree that fits a sheet
     penalty = 0.0 if leaf == "ols" else ALPHAS[leaf] if alpha is None else alpha
-    equations, split = _prune(levels, np.column_stack([x, y]), leaf == "lasso", penalty)
-    equations = _smooth(levels, equations, smoothing) * target.sd
+    unsmoothed, split = _prune(levels, np.column_stack([x, y]), leaf == "lasso", penalty)
+    equations = _smooth(levels, unsmoothed, smoothing) * target.sd
 
     grown, sizes, feature, threshold = (
         np.concatenate([getattr(level, name) for level in levels])
@@ -138,7 +138,7 @@ def _stepwise(gram: Floats, moment: Floats, terms: Bools, rows: Ints, ridge: Flo
     def solve(nodes: Ints) -> Floats:
         on = terms[nodes]
         system = gram[nodes] * (on[..., None] & on[:, None]) + ridge[nodes, None, None] * np.eye(on.shape[1])
-        return np.linalg.solve(system, (moment[nodes] * on)[..., None])[..., 0]
+        return np.linalg.solve(system, (moment[nodes] * on)[..., None])[..., 0].astype(float)
 
     beta = solve(np.arange(len(rows)))
     while len(nodes := np.flatnonzero(np.abs(beta).max(axis=1) > 1.5)):

@@ -6,8 +6,8 @@ import numpy as np
 
 from xlmodels.learn.encode import Scale, at_most, plain
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints, blocks
-from xlmodels.model.kernel import Points
+from xlmodels.model.arrays import Floats, Ints
+from xlmodels.model.domain import Domain
 
 REACH = 1.2  # standard deviations from the mean at which relevance is one half
 MOST_PER_ROW = 5  # so that a few outliers cannot take over the table
@@ -49,8 +49,11 @@ def with_origins(sample: Sample, seed: int, neighbours: int) -> tuple[Sample, In
     pairs = []
     for rows, count in tails:
         seeds = random.choice(len(rows), count, p=weight[rows] / weight[rows].sum())
-        near = _nearest(x[rows], neighbours, seed)
-        pairs.append(rows[[seeds, near[seeds, random.integers(near.shape[1], size=count)]]])
+        known = rows[at_most(MOST_CANDIDATES, len(rows), seed)]
+        tail = Domain(sample.raw[known], known, encoding, np.diag(1 / span), reach=0.0)
+        near = known[tail.nearest(sample.raw[rows], 1 + neighbours)[0]]
+        near = near[:, 1:] if len(rows) > 1 else near  # the nearest is the row itself, which is all a lone row has
+        pairs.append([rows[seeds], near[seeds, random.integers(near.shape[1], size=count)]])
     first, second = np.hstack(pairs)
 
     share = random.random(len(first))
@@ -73,15 +76,3 @@ def _tails(y: Floats) -> list[tuple[Ints, int]]:
     tails = [rows for side in (y < y.mean(), y > y.mean()) if len(rows := np.flatnonzero(rare & side))]
     counts = [min(len(y) // (len(tails) + 1) - len(rows), MOST_PER_ROW * len(rows)) for rows in tails]
     return [(rows, count) for rows, count in zip(tails, counts, strict=True) if count > 0]
-
-
-def _nearest(x: Floats, count: int, seed: int) -> Ints:
-    """Per row, the nearest other rows. A row that is alone has only itself."""
-    candidates = at_most(MOST_CANDIDATES, len(x), seed)
-    points = Points(x[candidates])
-    near = np.empty((len(x), max(1, min(count, len(candidates) - 1))), np.int64)
-    for block in blocks(len(x), len(candidates)):
-        squared = points.squared(x[block]).round(9)  # ties must not hang on rounding
-        squared[np.arange(len(x))[block, None] == candidates] = np.inf
-        near[block] = candidates[squared.argsort(axis=1, kind="stable")[:, : near.shape[1]]]
-    return near

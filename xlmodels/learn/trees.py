@@ -88,7 +88,7 @@ def xgboost(
     """`gamma` is in thousandths of the target's variance, so that it means the same in any unit."""
     from xgboost import DMatrix, train
 
-    parameters = {
+    parameters: dict[str, Any] = {
         "learning_rate": 0.07,
         "subsample": 0.8,
         "max_depth": max_depth,
