@@ -12,7 +12,7 @@ from xlmodels.study import recipes
 from xlmodels.study.metrics import rmse
 from xlmodels.study.settings import ANALYSES, RECIPES, Settings
 from xlmodels.study.study import Study
-from xlmodels.study.validation import Plan, Trial, chosen_blind
+from xlmodels.study.validation import Plan, Trial, chosen_blind, validate
 
 
 def dataset_of(table, **more):
@@ -59,6 +59,14 @@ def test_hybrid_goes_on_to_model_trees(base):
     assert "SMOTER" in results.methods
 
 
+def test_smoter_is_kept_only_where_it_helps(base):
+    results = run(base.assign(y=np.exp(base.y / 5)), models=("linear", "ridge", "m5p"), smoter=True)
+    smoter = results.tables["smoter"].set_index("Model")
+    board = results.tables["leaderboard"].set_index("Model")
+    assert (smoter["Rows added"] > 0).all()
+    assert (board.RMSE[smoter.index] == smoter[["RMSE with", "RMSE without"]].min(axis=1)).all()
+
+
 def test_ensemble_scores_the_test_rows_alone(base):
     base.loc[7, "c"] = 1e5
     results = run(base, recipe="ensemble", draws=2)
@@ -102,7 +110,8 @@ def test_a_fold_learns_nothing_from_its_own_results(base):
     study = Study(dataset_of(base), Settings())
     first = study.folds == 0
     changed = Study(dataset_of(base.assign(y=np.where(first, 1000.0, base.y))), Settings())
-    assert (study.validate([plan])[0].held_out[first] == changed.validate([plan])[0].held_out[first]).all()
+    before, after = (validate([plan], each.sample, study.folds)[0].held_out for each in (study, changed))
+    assert (before == after).tolist() == first.tolist()
 
 
 def test_a_new_study_is_scored_apart_from_a_known_one(base):
@@ -130,7 +139,7 @@ def test_the_model_kept_obeys_the_stated_directions(base):
     for model in filter(None, (results.model, results.equation)):
         for name, sign in (("a", 1), ("b", -1)):
             for row in range(10):
-                sweep = base.iloc[[row] * 500].assign(**{name: np.linspace(-0.05, 1.3, 500)})
+                sweep = base.iloc[[row] * 500].assign(**{name: np.linspace(-0.04, 1.3, 500)})
                 assert (sign * np.diff(model.predict(sweep)) >= -1e-9).all()
 
 

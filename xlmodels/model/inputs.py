@@ -60,8 +60,8 @@ class Input:
         elif low > 0 and middle < high / 4:
             least = low / 5
         elif low >= 0:
-            least = max(least, -0.1 * high)
-        least, most = min(low, float(f"{least:.6g}")), max(high, float(f"{most:.6g}"))
+            least = max(least, -0.05 * high)
+        least, most = min(low, float(f"{least:.3g}")), max(high, float(f"{most:.3g}"))
         return cls(name, unit, (), low, high, least, most, len(seen) < len(values))
 
     @cached_property

@@ -1,18 +1,20 @@
 """Analyses that any recipe can ask for, of any model. Each returns tables whose columns are listed in `Results`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats
 from xlmodels.model.explain import shapley
 from xlmodels.model.inputs import Input
 from xlmodels.study.metrics import taylor
 from xlmodels.study.outcome import Outcome
-from xlmodels.study.validation import refit, with_value
+from xlmodels.study.validation import Trial, repeat, with_value
 
 Tables = dict[str, pd.DataFrame]
 EXPLAINED_ROWS = 200
@@ -68,14 +70,12 @@ def sensitivity(outcome: Outcome) -> Tables:
     study, kept = outcome.study, outcome.kept
     sample = study.sample
     typical = [_typical(column, values) for column, values in zip(sample.columns, sample.raw.T, strict=True)]
-    retrained = study.run([partial(refit, kept, sample, *fixed) for fixed in enumerate(typical)], "Sensitivity")
-    cases = [("(none)", kept.held_out, kept.held_out)]
-    for place, column in enumerate(sample.columns):
-        cases.append((column.name, kept.predict(with_value(sample.raw, place, typical[place])), retrained[place]))
+    variants = study.run([partial(_without, kept, sample, *fixed) for fixed in enumerate(typical)], "Sensitivity")
+    cases = zip(["(none)", *outcome.model.inputs], [(kept.held_out, kept.held_out), *variants], strict=True)
     records = []
-    for name, *variants in cases:
+    for name, predictions in cases:
         record: dict[str, Any] = {"Input": name}
-        for variant, score in zip(("fixed", "retrained"), map(study.score, variants), strict=True):
+        for variant, score in zip(("fixed", "retrained"), map(study.score, predictions), strict=True):
             record |= {f"R² {variant}": score["R²"], f"MSE {variant}": score["MSE"]}
         records.append(record)
     return {"sensitivity": pd.DataFrame(records)}
@@ -129,6 +129,12 @@ def _numbers(outcome: Outcome) -> pd.DataFrame:
     numbers = data.x.select_dtypes("float").reset_index(drop=True)
     numbers[data.target] = data.y
     return numbers
+
+
+def _without(trial: Trial, sample: Sample, place: int, value: float) -> tuple[Floats, Floats]:
+    """Held-out predictions with one input fixed: by the same models, and by retrained ones."""
+    raw = with_value(sample.raw, place, value)
+    return trial.predict(raw), repeat(trial, replace(sample, raw=raw)).held_out
 
 
 def _typical(column: Input, values: Floats) -> float:

@@ -28,7 +28,7 @@ def methods(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> str:
 def _training(outcome: Outcome) -> Iterator[str]:
     study, data = outcome.study, outcome.study.dataset
     titles = ", ".join(trial.plan.learner.title for trial in outcome.trials)
-    yield f"{data.target} was modelled from {data.x.shape[1]} inputs on {len(data.y):,} tests, with: {titles}."
+    yield f"{data.target} was modelled from {data.x.shape[1]} inputs on {len(data.y):,} tests. Models tried: {titles}."
     together = "rows with identical inputs"
     if data.groups is not None:
         together = f"each of the {data.groups.nunique()} studies ({data.groups.name})"
@@ -41,8 +41,11 @@ def _training(outcome: Outcome) -> Iterator[str]:
     else:
         yield f"Scores are from {folds}-fold cross-validation, keeping {together} within one fold."
     yield "Filling of blanks, scaling and every other learned step saw training rows only."
-    if outcome.kept.plan.smoter:
-        yield "Training folds were balanced by SMOTER with a sigmoid relevance; no synthetic row was scored."
+    if outcome.kept.rival:
+        yield (
+            "Training folds were balanced by SMOTER with a sigmoid relevance, which was kept for each model whose RMSE "
+            "it lowered; no synthetic row was scored."
+        )
     if draws := [f"{trial.name} {count}" for trial in outcome.trials if (count := study.draws[trial.name])]:
         yield f"Settings were tuned by random search on cross-validated MAE (draws: {', '.join(draws)})."
     for words, names in (("fall", study.settings.increasing), ("rise", study.settings.decreasing)):

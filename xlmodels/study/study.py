@@ -24,7 +24,7 @@ from xlmodels.study.domain import learn_domain
 from xlmodels.study.metrics import scores
 from xlmodels.study.settings import Settings
 from xlmodels.study.splits import TEST, folds_of, holdout_of
-from xlmodels.study.validation import Fit, Plan, Trial, validate
+from xlmodels.study.validation import Fit, Plan, Trial, validate, with_or_without_smoter
 from xlmodels.study.workers import Progress, run_all
 
 BACKGROUND_ROWS = 32
@@ -84,7 +84,11 @@ class Study:
         return [Plan(entry, settings.seed, self.draws[entry.name], smoter) for entry in learners]
 
     def validate(self, plans: Sequence[Plan]) -> list[Trial]:
-        return validate(plans, self.sample, self.folds, self.progress)
+        trials = validate(plans, self.sample, self.folds, self.progress)
+        if any(plan.smoter for plan in plans):
+            tasks = [partial(with_or_without_smoter, trial, self.sample) for trial in trials]
+            return self.run(tasks, "Validating without SMOTER")
+        return trials
 
     def validate_on_known_studies(self, plan: Plan) -> Trial:
         folds = folds_of(replace(self.sample, groups=None), self.settings.seed)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,13 @@ from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats
 from xlmodels.model.inputs import Input
 from xlmodels.study.calibrate import calibrate
-from xlmodels.study.metrics import rmse, scores, uncertainty
+from xlmodels.study.metrics import scores, uncertainty
 from xlmodels.study.outcome import Outcome
 from xlmodels.study.splits import TEST
-from xlmodels.study.validation import refit, training_rows
+from xlmodels.study.validation import training_rows
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)
-BLIND = "best, chosen blind"
+BLIND = "best per fold"
 
 
 def validation_tables(outcome: Outcome) -> dict[str, pd.DataFrame]:
@@ -85,10 +84,10 @@ def _summary(outcome: Outcome, coverage: dict[str, float]) -> pd.DataFrame:
 
 def _leaderboard(outcome: Outcome) -> pd.DataFrame:
     study = outcome.study
-    notes = {"equation": "Kept beside it" if outcome.equation else "", outcome.kept.name: "Kept"}
+    notes = {"equation": "Also kept" if outcome.equation else "", outcome.kept.name: "Kept"}
     entries = [(trial.name, trial.held_out, notes.get(trial.name, "")) for trial in outcome.trials]
     if outcome.disputed:
-        entries.append((BLIND, outcome.held_out, "The score to quote"))
+        entries.append((BLIND, outcome.held_out, "Score to quote"))
     if study.sample.baseline is not None:
         entries.append((str(study.dataset.baseline), study.sample.raw[:, study.sample.baseline], "Baseline"))
     table = pd.DataFrame({"Model": name, **study.score(values), "Note": note} for name, values, note in entries)
@@ -161,9 +160,7 @@ def _hyperparameters(outcome: Outcome) -> Iterator[dict[str, Any]]:
 
 
 def _searched(options: Any) -> str:
-    if hasattr(options, "support"):
-        return " to ".join(_shown(float(end)) for end in options.support())
-    return ", ".join(map(_shown, options))
+    return f"{_shown(min(options))} to {_shown(max(options))}"
 
 
 def _shown(value: object) -> str:
@@ -172,15 +169,13 @@ def _shown(value: object) -> str:
 
 def _smoter(outcome: Outcome) -> Iterator[dict[str, Any]]:
     study = outcome.study
-    trials = [trial for trial in outcome.trials if trial.plan.smoter]
-    tasks = [partial(refit, trial, study.sample, smoter=False) for trial in trials]
-    for trial, unbalanced in zip(trials, study.run(tasks, "Validating without SMOTER") if tasks else (), strict=True):
-        y = study.sample.y[study.scored]
-        without, with_it = rmse(y, unbalanced[study.scored]), rmse(y, trial.held_out[study.scored])
-        yield {
-            "Model": trial.name,
-            "Rows added": round(np.mean([fit.added for fit in trial.fits.values()])),
-            "RMSE without": without,
-            "RMSE with": with_it,
-            "Helped": "Yes" if with_it < without else "No",
-        }
+    for trial in outcome.trials:
+        if trial.rival:
+            without, with_it = (trial.rival, trial) if trial.plan.smoter else (trial, trial.rival)
+            yield {
+                "Model": trial.name,
+                "Rows added": round(np.mean([fit.added for fit in with_it.fits.values()])),
+                "RMSE without": study.score(without.held_out)["RMSE"],
+                "RMSE with": study.score(with_it.held_out)["RMSE"],
+                "Helped": "Yes" if trial.plan.smoter else "No",
+            }

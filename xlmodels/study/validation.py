@@ -51,12 +51,16 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A plan's model for each fold, and each row's prediction by the model that did not see it."""
+    """A plan's model for each fold, and each row's prediction by the model that did not see it.
+
+    Where SMOTER was tried, `rival` is the worse of the trials with it and without it.
+    """
 
     plan: Plan
     folds: Ints
     fits: dict[int, Fit]
     held_out: Floats
+    rival: "Trial | None" = None
 
     @property
     def name(self) -> str:
@@ -84,23 +88,31 @@ def validate(plans: Sequence[Plan], sample: Sample, folds: Ints, progress: Progr
     numbers: list[int] = np.unique(folds).tolist()
     tasks = [partial(fit_fold, plan, sample, folds, fold) for plan in plans for fold in numbers]
     done = iter(run_all(tasks, "Validating " + ", ".join(plan.learner.name for plan in plans), progress))
-    trials = []
-    for plan in plans:
-        fits, held_out = {}, np.empty(len(sample))
-        for fold in numbers:
-            fits[fold], held_out[folds == fold] = next(done)
-        trials.append(Trial(plan, folds, fits, held_out))
-    return trials
+    return [_trial(plan, folds, {fold: next(done) for fold in numbers}) for plan in plans]
 
 
-def refit(trial: Trial, sample: Sample, fixed: int | None = None, value: float = 0.0, **changes: Any) -> Floats:
-    """Held-out predictions with each fold's tuned plan, changed by `changes`, and the input `fixed` set to `value`."""
-    if fixed is not None:
-        sample = replace(sample, raw=with_value(sample.raw, fixed, value))
-    result = np.empty(len(sample))
-    for fold, fit in trial.fits.items():
-        result[trial.folds == fold] = fit_fold(replace(fit.plan, **changes), sample, trial.folds, fold)[1]
-    return result
+def repeat(trial: Trial, sample: Sample, **changes: Any) -> Trial:
+    """The trial again on `sample`, with the settings that each fold found, and `changes` to the plan."""
+    plans = {fold: replace(fit.plan, **changes) for fold, fit in trial.fits.items()}
+    done = {fold: fit_fold(plan, sample, trial.folds, fold) for fold, plan in plans.items()}
+    return _trial(replace(trial.plan, **changes), trial.folds, done)
+
+
+def with_or_without_smoter(trial: Trial, sample: Sample) -> Trial:
+    """Synthetic rows can ruin a model, so they stay only where they help."""
+    if not trial.plan.smoter:
+        return trial
+    pair = [repeat(trial, sample, smoter=False), trial]
+    better = best(pair, sample.y, np.flatnonzero(trial.folds != TEST))
+    pair.remove(better)
+    return replace(better, rival=pair[0])
+
+
+def _trial(plan: Plan, folds: Ints, done: dict[int, tuple[Fit, Floats]]) -> Trial:
+    fits, held_out = {}, np.empty(len(folds))
+    for fold in done:
+        fits[fold], held_out[folds == fold] = done[fold]
+    return Trial(plan, folds, fits, held_out)
 
 
 def with_value(raw: Floats, place: int, value: float | Floats) -> Floats:
@@ -119,6 +131,7 @@ def chosen_blind(trials: Sequence[Trial], y: Floats) -> Floats:
     The winner's own score is flattered by having been picked for it. This one scores the picking too.
     """
     folds = trials[0].folds
+    trials = [*trials, *(trial.rival for trial in trials if trial.rival)]
     result = np.empty(len(y))
     for fold in trials[0].fits:
         result[folds == fold] = best(trials, y, training_rows(folds, fold)).held_out[folds == fold]

@@ -39,7 +39,7 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
         )
     board = tables["leaderboard"]
     for other in board.to_dict("records"):
-        gap = f"R² {other['R²']:.2f}, RMSE {_compared(other['RMSE'], score['RMSE'])} the kept model's"
+        gap = f"R² {other['R²']:.2f}. Its RMSE is {_compared(other['RMSE'], score['RMSE'])} the {model.learner} model's"
         if other["Note"] == "Baseline":
             yield f"The baseline, {other['Model']}, has {gap}."
         elif other["Model"] == "equation" and outcome.equation:
@@ -47,12 +47,13 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
         elif not other["Note"] and other["RMSE"] < 0.95 * board["RMSE"][board["Note"] == "Kept"].iloc[0]:
             yield f"For comparison, {other['Model']} has {gap}."
     if outcome.disputed:
-        yield "The models were close, so this score counts the risk of having picked the wrong one."
+        yield "The best model differed from fold to fold, and the scores above allow for the luck of the choice."
     if "smoter" in tables:
         smoter = tables["smoter"].set_index("Model").loc[model.learner]
-        effect = _compared(smoter["RMSE with"], smoter["RMSE without"])
+        change = f"RMSE {rounded(smoter['RMSE with'])} with them and {rounded(smoter['RMSE without'])} without"
+        result = "They helped, and were used" if outcome.kept.plan.smoter else "They did not help, and were not used"
         yield (
-            f"SMOTER added about {smoter['Rows added']} rows to each training fold, for an RMSE {effect} that without."
+            f"SMOTER added about {smoter['Rows added']} synthetic rows to each training fold. {result}: {change}."
             if smoter["Rows added"]
             else "SMOTER found no rare results, so it added no rows."
         )
@@ -61,8 +62,13 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
 
 def cautions(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     study, band = outcome.study, outcome.model.band
-    if not study.score(outcome.held_out)["R²"] >= GRADES[-1][0]:
+    score, positive = study.score(outcome.held_out), study.sample.y.min() > 0
+    if not score["R²"] >= GRADES[-1][0]:
         yield "Do not design with this model: it does little or no better than the average of the tests."
+    elif positive and score["MAPE"] > 0.4:
+        yield f"Predictions miss by {score['MAPE']:.0%} of the result on average. R² hides the misses on small results."
+    if positive and (negative := np.sum(outcome.held_out <= 0)):
+        yield f"Every test result is positive, yet the model gives zero or less for {negative} of them."
     yield from study.dataset.warnings
     if len(study.scored) < FEW_ROWS:
         yield f"The scores rest on only {len(study.scored)} rows, so they are themselves uncertain."
