@@ -4,6 +4,7 @@ import numpy as np
 
 from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats
+from xlmodels.model.inputs import Input
 
 MIX = 0.6
 SWAP = 0.15
@@ -17,4 +18,10 @@ def imagine(sample: Sample, count: int, seed: int) -> Floats:
     other = sample.raw[random.integers(len(sample), size=count)]
     stays = np.isnan(other) | [bool(column.levels) for column in sample.columns]
     rows = np.where(stays, own, own + random.uniform(0, MIX, (count, 1)) * (other - own))
-    return np.where(random.random(rows.shape) < SWAP, other, rows)
+    rows = np.where(random.random(rows.shape) < SWAP, other, rows)
+    for place, values in enumerate(sample.raw.T):
+        if not sample.columns[place].levels:
+            limits = Input.number("", values)
+            far = (random.random(count) < BEYOND) & ~np.isnan(rows[:, place])
+            rows[far, place] = random.uniform(limits.least, limits.most, far.sum())
+    return rows
