@@ -65,14 +65,16 @@ def test_any_text_gives_numbers_or_a_message(text):
     with contextlib.suppress(InputError):
         assert np.isfinite(np.append(*notation.equation(text, NAMES, "V"))).all()
     with contextlib.suppress(InputError):
-        assert np.less(*notation.condition(text, NAMES)).all()
+        assert not np.isnan(notation.condition(text, NAMES)).any()
 
 
 @given(st.sampled_from(list(RELATIONS)), st.floats(-1e6, 1e6), st.booleans())
 def test_bounds_are_exact(relation, bound, mirrored):
-    [lower], [upper] = notation.condition(f"{bound} {relation} x" if mirrored else f"x {relation} {bound}", ["x"])
+    lower, upper = notation.condition(f"{bound} {relation} x" if mirrored else f"x {relation} {bound}", ["x"])
     for x in (math.nextafter(bound, -math.inf), bound, math.nextafter(bound, math.inf)):
-        assert (lower < x <= upper) == RELATIONS[relation](*((bound, x) if mirrored else (x, bound)))
+        assert ((lower < [x, -x]) & (upper >= [x, -x])).all() == RELATIONS[relation](
+            *((bound, x) if mirrored else (x, bound))
+        )
 
 
 def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
@@ -88,6 +90,12 @@ def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
     assert model.explain(rows).sum(axis=1).tolist() == pytest.approx(model.predict(rows))
 
 
+def test_strict_bounds_keep_the_typed_numbers_since_a_sheet_compares_15_digits():
+    model = typed_model(cells(("MT < 400.1", 1), ("MT = 400.1", 2), ("MT > 400.1", 3)), "Paper")
+    assert model.predict([[math.nextafter(400.1, side), 1] for side in (0, 400.1, 900)]).tolist() == [1, 2, 3]
+    assert set(np.abs([model.fitted.form.lower, model.fitted.form.upper]).ravel()) == {400.1, np.inf}
+
+
 @pytest.mark.parametrize(
     ("conditions", "message"),
     [
@@ -97,7 +105,7 @@ def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
         (["MT > 20"], "A9.*gap.*MT = 20"),
         (["always", None], "A10.*overlaps"),
         (["MT <= 900", "MT > 900"], "A10.*No value within"),
-        (["MT < 1 and MT > 2"], "A9.*No value of 'MT'"),
+        (["MT < 1 and MT > 2"], "A9.*No value within"),
         (["MT < 400 or ET > 2"], "A9.*a rule of its own"),
         (["T < 400"], "A9.*'MT' and 'ET'"),
     ],

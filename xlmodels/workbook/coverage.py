@@ -12,11 +12,20 @@ from xlmodels.model.inputs import Input
 def opened(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> tuple[Floats, Floats]:
     """The boxes with no bound at or past the ends of the inputs' ranges, so that the outermost rules run on.
 
-    A box that lies wholly outside the ranges comes back empty.
+    They are over the inputs and their negatives. One that lies wholly outside the ranges comes back empty.
     """
-    low, high = np.array([(item.low, item.high) for item in inputs]).T
+    low, high = np.array([(item.low, item.high) for item in inputs] + [(-item.high, -item.low) for item in inputs]).T
     outside = (upper < low) | (lower >= high)
     return np.where(lower < low, -np.inf, lower), np.where(outside, -np.inf, np.where(upper >= high, np.inf, upper))
+
+
+def folded(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """Boxes over the inputs and their negatives, as boxes over the inputs alone."""
+    (lower, negative_lower), (upper, negative_upper) = np.hsplit(lower, 2), np.hsplit(upper, 2)
+    least, beyond = (
+        np.where(np.isinf(edge), -edge, np.nextafter(-edge, -np.inf)) for edge in (negative_upper, negative_lower)
+    )
+    return np.maximum(lower, least), np.minimum(upper, beyond)
 
 
 def overlap(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> tuple[int, int, str] | None:

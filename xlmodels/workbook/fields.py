@@ -49,7 +49,7 @@ FIELDS = (
     Field("name", "Name", "text", 16, "Up to 18 characters. It starts the names of the study's sheets."),
     Field("sheet", "Data sheet", "sheet", 17, "A sheet, an Excel table or a range. Or a sheet with a typed-in model."),
     Field("target", "Target", "column", 26, "The column of measured results to predict."),
-    Field("inputs", "Inputs", "columns", 38, "Columns, with ; between them. Blank: every column that is safe to use."),
+    Field("inputs", "Inputs", "columns", 48, "Columns, with ; between them. Blank: every column that is safe to use."),
     Field("exclude", "Exclude", "columns", 20, "Columns that must not be inputs, such as other measured results."),
     Field("group", "Group", "column", 17, "The column that names each row's paper. Blank: look for one. Or: none."),
     Field(

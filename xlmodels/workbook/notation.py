@@ -59,27 +59,26 @@ def equation(text: str, names: Sequence[str], target: str) -> tuple[float, Float
 
 
 def condition(text: str, names: Sequence[str]) -> tuple[Floats, Floats]:
-    """The box `lower < x <= upper` of a text such as "200 < MT <= 400 and ET > 2"."""
-    lower, upper = np.full(len(names), -np.inf), np.full(len(names), np.inf)
+    """The box `lower < x <= upper` of a text such as "200 < MT <= 400 and ET > 2", over the inputs and their negatives.
+
+    x < t is kept as -x > -t. The float just below t would do in Python, but a spreadsheet takes it for t.
+    """
+    lower, upper = np.full(2 * len(names), -np.inf), np.full(2 * len(names), np.inf)
     if text.strip().lower() in _ALWAYS:
         return lower, upper
     reader = _Reader(text, names)
     reader.take(_IF)
     while True:
         for place, relation, bound in _comparisons(reader):
-            # x < t is x <= the float just below t, so strict bounds are exact.
-            edge = math.nextafter(bound, -math.inf)
-            if "<" not in relation:
-                lower[place] = max(lower[place], bound if relation == ">" else edge)
-            if ">" not in relation:
-                upper[place] = min(upper[place], edge if relation == "<" else bound)
+            for at, limit, above, within in ((place, bound, ">", "<="), (place + len(names), 0 - bound, "<", ">=")):
+                if relation == above:
+                    lower[at] = max(lower[at], limit)
+                elif relation in (within, "="):
+                    upper[at] = min(upper[at], limit)
         if reader.finished:
-            break
+            return lower, upper
         if not reader.take(_AND):
             raise reader.fault("'and' (for 'or', give each case a rule of its own)")
-    if (empty := np.flatnonzero(lower >= upper)).size:
-        raise InputError(f"No value of '{names[empty[0]]}' can meet this condition.")
-    return lower, upper
 
 
 def _comparisons(reader: "_Reader") -> list[tuple[int, str, float]]:

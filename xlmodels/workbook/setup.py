@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from openpyxl.styles import Alignment
+from openpyxl.styles import Alignment, Border, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from xlmodels.data.cells import sheet_names
 from xlmodels.report.draft import Draft
-from xlmodels.report.style import fit_to_page, put
+from xlmodels.report.style import LIGHT, fit_to_page, put
 from xlmodels.study.settings import Settings
 from xlmodels.workbook.book import Book
 from xlmodels.workbook.fields import FIELDS, Field
@@ -20,6 +20,7 @@ from xlmodels.workbook.splice import splice
 
 SHEET = SETUP
 _HEADER_ROW, _SPARE_ROWS, _LAST_ROW = 5, 10, 200
+_BOX = Border(*[Side("thin", color=LIGHT)] * 4)
 _NOTES = Field("", "Notes", "text", 30, "Yours. Training never changes them.")
 _INTRODUCTION = (
     "One study to a row; only the target is required. Then press Train on the ribbon, or run: xlmodels train FILE"
@@ -62,13 +63,13 @@ def add_setup(draft: Draft, studies: Sequence[Settings], sheets: Sequence[str] =
     put(sheet, 2, 1, _INTRODUCTION, "text")
     for column, field in enumerate([*FIELDS, _NOTES], 1):
         letter = get_column_letter(column)
-        sheet.column_dimensions[letter].width = field.width
-        put(sheet, _HEADER_ROW - 1, column, field.help, "note").alignment = Alignment(vertical="bottom", wrap_text=True)
-        put(sheet, _HEADER_ROW, column, field.header, "header")
+        sheet.column_dimensions[letter].width = field.width + 2
+        put(sheet, _HEADER_ROW - 1, column, field.help, "note").alignment = _left("bottom")
+        put(sheet, _HEADER_ROW, column, field.header, "header").alignment = _left("center")
         values = [field.write(getattr(study, field.name, None)) for study in studies] + [None] * _SPARE_ROWS
         for row, value in enumerate(values, _HEADER_ROW + 1):
             cell = put(sheet, row, column, value, "input")
-            cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+            cell.alignment, cell.border = _left("center"), _BOX
             if field.kind != "number":
                 cell.number_format = "@"  # or Excel takes a header such as 1-2 for a date
         validation = _validation(field, sheets)
@@ -81,6 +82,10 @@ def add_setup(draft: Draft, studies: Sequence[Settings], sheets: Sequence[str] =
     sheet.sheet_view.showGridLines = False
     sheet.page_setup.orientation = "landscape"
     fit_to_page(sheet)
+
+
+def _left(vertical: str) -> Alignment:
+    return Alignment(horizontal="left", vertical=vertical, indent=1, wrap_text=True)
 
 
 def _validation(field: Field, sheets: Sequence[str]) -> DataValidation:

@@ -6,7 +6,7 @@ Excel is told to recalculate on loading, but Protected View, LibreOffice and eve
 import re
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from html import unescape
 
@@ -49,14 +49,13 @@ def forget_results(
     changes = _Changes(book, [*areas, *map(Area, outgoing)], {name.lower() for name in names} & book.names().keys())
     # Most workbooks have no such formula, and are spared the parsing.
     texts = {sheet: _texts(book, sheet) for sheet in book.sheets if changes.areas and sheet not in outgoing}
-    if not any(changes.reach(sheet, text) for sheet in texts for text in texts[sheet]):
+    if not any(changes.reach(sheet, text) for sheet in texts for text in changes.suspects(sheet, texts[sheet])):
         return
     waiting = [formula for sheet in texts if texts[sheet] for formula in _formulas(book, sheet)]
-    while True:
-        fresh = [(area, text) for area, text in waiting if not changes.spread(area, text)]
-        if len(fresh) == len(waiting):
-            break
-        waiting = fresh
+    waiting.sort(key=lambda formula: formula[0].top)
+    # Sweeping down and up in turn, a chain of any length is followed in a pass or two.
+    while len(rest := [formula for formula in waiting if not changes.spread(*formula)]) < len(waiting):
+        waiting = rest[::-1]
     for sheet in {sheet for sheet, _ in changes.rows}:
         for cell in book.xml(book.part(sheet)).iterfind("{*}sheetData/*/{*}c[@r]"):
             if changes.holds(Area.at(sheet, cell.get("r"))):
@@ -81,6 +80,18 @@ class _Changes:
             self.places[table.get("displayName").lower()].append(area)
             for at, column in enumerate(table.iterfind("{*}tableColumns/*"), area.left):
                 self.places[f"[{column.get('name').lower()}]"].append(Area(sheet, at, area.top, at, area.bottom))
+
+    def suspects(self, home: str, formulas: set[str]) -> Iterable[str]:
+        """The formulas that could read a change directly. Searching text is far quicker than reading references."""
+        sheets = {area.sheet for area in self.areas}
+        if home in sheets:
+            return formulas
+        everything = "".join(formulas).lower()
+        words = [name for name in self.meanings if name in everything and self.reach(home, name)]
+        words += [word for word, areas in self.places.items() if any(area.sheet in sheets for area in areas)]
+        words += [*_ADD_IN, *(sheet.replace("'", "''") for sheet in sheets)]
+        words = [word for word in words if word in everything]
+        return (formula for formula in formulas if any(word in formula.lower() for word in words))
 
     def holds(self, area: Area) -> bool:
         """Whether a dependent formula lies in `area`."""

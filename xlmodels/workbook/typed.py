@@ -5,7 +5,7 @@ The sheet has three small tables, one under another, each known by its headers (
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, TypeVar
@@ -14,7 +14,8 @@ import numpy as np
 
 from xlmodels.data.places import letters
 from xlmodels.errors import InputError
-from xlmodels.model.features import Encoding, Number
+from xlmodels.model.arrays import Floats
+from xlmodels.model.features import Combination, Encoding, Feature, Number
 from xlmodels.model.inputs import Input
 from xlmodels.model.intervals import Normal
 from xlmodels.model.model import Model
@@ -55,9 +56,8 @@ def typed_model(cells: Cells, sheet: str) -> Model:
     if len(targets) > 1:
         raise targets[1].fault("Target", "A sheet holds one target. Leave an empty row under it.")
     target, columns = targets[0], _inputs(inputs)
-    encoding = Encoding(tuple(Number(place, (item.low + item.high) / 2) for place, item in enumerate(columns)))
-    middle = encoding(np.full((1, len(columns)), np.nan))
-    fitted = Predictor(encoding, _rules(rules, columns, target.name("Target")))
+    fitted = _predictor(rules, columns, target.name("Target"))
+    middle = np.array([[(column.low + column.high) / 2 for column in columns]])
     provenance: dict[str, str | int | float] = {"source": target.text("Source") or f"typed in the sheet '{sheet}'"}
     return Model(
         target.name("Target"), target.text("Unit"), "typed", columns, fitted, middle, _band(target), None, provenance
@@ -134,21 +134,30 @@ def _inputs(rows: list[_Row]) -> tuple[Input, ...]:
     return tuple(columns.values())
 
 
-def _rules(rows: list[_Row], columns: Sequence[Input], target: str) -> Rules:
+def _predictor(rows: list[_Row], columns: Sequence[Input], target: str) -> Predictor:
     names = [column.name for column in columns]
     boxes = [row.parsed("Condition", notation.condition, names) for row in rows]
     equations = [row.parsed("Equation", notation.equation, names, target) for row in rows]
     (lower, upper), (values, slopes) = (map(np.array, zip(*pairs, strict=True)) for pairs in (boxes, equations))
     lower, upper = coverage.opened(lower, upper, columns)
-    if outside := np.flatnonzero((lower >= upper).any(axis=1)).tolist():
-        raise rows[outside[0]].fault("Condition", "No value within the inputs' ranges meets it.")
+    _require_partition(rows, *coverage.folded(lower, upper), columns)
+    numbers = [Number(place, (column.low + column.high) / 2) for place, column in enumerate(columns)]
+    features: list[Feature] = [*numbers, *(Combination((number,), (-1.0,)) for number in numbers)]
+    used = (np.isfinite(lower) | np.isfinite(upper)).any(axis=0) | (np.arange(len(features)) < len(numbers))
+    slopes = np.hstack([slopes, np.zeros_like(slopes)])
+    rules = Rules(lower[:, used], upper[:, used], values, np.zeros(len(rows), np.int64), slopes[:, used])
+    return Predictor(Encoding(tuple(compress(features, used))), rules)
+
+
+def _require_partition(rows: list[_Row], lower: Floats, upper: Floats, columns: Sequence[Input]) -> None:
+    if empty := np.flatnonzero((lower >= upper).any(axis=1)).tolist():
+        raise rows[empty[0]].fault("Condition", "No value within the inputs' ranges meets it.")
     if overlap := coverage.overlap(lower, upper, columns):
         first, second, where = overlap
         raise rows[second].fault("Condition", f"It overlaps {rows[first].address('Condition')}: both hold at {where}.")
     if gap := coverage.gap(lower, upper, columns):
         nearest, where = gap
         raise rows[nearest].fault("Condition", f"There is a gap beside it: no rule holds at {where}.")
-    return Rules(lower, upper, values, np.zeros(len(rows), np.int64), slopes)
 
 
 def _band(target: _Row) -> Normal | None:
