@@ -2,8 +2,6 @@
 
 import io
 import re
-import shutil
-import subprocess
 from zipfile import ZipFile
 
 import ironcalc
@@ -11,11 +9,9 @@ import numpy as np
 import pandas as pd
 from openpyxl import load_workbook
 
+from benchmarks.recalculation import convert
+
 FALSE = -987654321
-# LibreOffice trusts the cached results of most files, unless it is told never to.
-_SETTINGS = """<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
-<prop oor:name="OOXMLRecalcMode"><value>{mode}</value></prop></item></oor:items>"""
 
 
 def falsified(content):
@@ -65,19 +61,6 @@ class LibreOffice(Cached):
         path.write_bytes(falsified(content))
         self.content = convert(path, "xlsx").read_bytes()
         super().__init__(self.content)
-
-
-def convert(path, kind, recalculate=True):
-    """Have LibreOffice open `path` and save it as `kind`."""
-    profile, out = path.parent / "profile", path.parent / "converted"
-    (profile / "user").mkdir(parents=True, exist_ok=True)
-    settings = _SETTINGS.format(mode=0 if recalculate else 1)
-    (profile / "user" / "registrymodifications.xcu").write_text(settings, encoding="utf-8")
-    program = shutil.which("soffice")
-    assert program, "install LibreOffice Calc"
-    options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", kind, "--outdir", out]
-    subprocess.run([program, *options, path], check=True, capture_output=True, timeout=600)
-    return out / f"{path.stem}.{kind}"
 
 
 def numbers(cells):

@@ -25,8 +25,8 @@ from xlmodels.model.rules import Rules
 # A power of 1/e that is too small to hold is an error in LibreOffice, so far from a centre the base becomes 0.
 _BUMPS = {
     "gauss": "(EXP(-1)*({squared}<600))^{squared}",
-    "matern32": "1+{squared}^0.5,(EXP(-1)*({squared}<360000))^({squared}^0.5)",
-    "matern52": "1+{squared}^0.5+{squared}/3,(EXP(-1)*({squared}<360000))^({squared}^0.5)",
+    "matern32": "1+{r},(EXP(-1)*({squared}<360000))^({r})",
+    "matern52": "({r}+1.5)^2/3+0.25,(EXP(-1)*({squared}<360000))^({r})",
 }
 
 
@@ -114,26 +114,38 @@ def _median(features: Features, encoding: Encoding, rules: Rules, votes: Floats)
 
 
 def _kernel(features: Features, encoding: Encoding, kernel: Kernel) -> list[Term]:
-    tables, x = features.program.tables, encoding(features.raw)
-    trend = [
-        times(slope, features.term(item)) for item, slope in zip(encoding.features, kernel.trend, strict=True) if slope
+    x, slopes = encoding(features.raw), zip(encoding.features, kernel.trend, strict=True)
+    bumps = _bumps(features, encoding, kernel) if kernel.scales.any() and kernel.weights.any() else None
+    return [
+        Term(number(kernel.intercept), np.full(len(x), kernel.intercept)),
+        *(times(slope, features.term(feature)) for feature, slope in slopes if slope),
+        Term(bumps or number(kernel.weights.sum()), kernel(x) - x @ kernel.trend - kernel.intercept),
     ]
-    line = [Term(number(kernel.intercept), np.full(len(x), kernel.intercept)), *trend]
-    used, weighed = np.flatnonzero(kernel.scales), np.flatnonzero(kernel.weights)
-    bumps = kernel(x) - x @ kernel.trend - kernel.intercept
-    if not len(used) or not len(weighed):
-        return [*line, Term(number(kernel.weights.sum()), bumps)]
 
+
+def _bumps(features: Features, encoding: Encoding, kernel: Kernel) -> str:
+    """Squared distances are |c|² − 2 c·x + |x|², about the middle of the centres: five times as fast as differences."""
+    program, used, weighed = features.program, np.flatnonzero(kernel.scales), np.flatnonzero(kernel.weights)
     # Merging equal centres also sorts them, so the table does not tell the order of the data.
     centres, merged = np.unique(kernel.centres[weighed][:, used], axis=0, return_inverse=True)
-    encoded = [encoding.features[place] for place in used]
-    titles = [features.title(feature) for feature in encoded]
-    points = tables.add(
-        "Centres", ["Weight", *titles], [np.bincount(merged.ravel(), kernel.weights[weighed]), *centres.T]
-    )
-    scales = tables.add("Length scales", ["Feature", "1 / length²"], [titles, kernel.scales[used] ** 2])
-    squared = f"MMULT(({points[1:]}-{features.vector(encoded)})^2,{scales[1]})"
-    return [*line, Term(f"SUMPRODUCT({points[0]},{_BUMPS[kernel.shape].format(squared=squared)})", bumps)]
+    middle, scales = centres.mean(axis=0), kernel.scales[used]
+    centres, weights = (centres - middle) * scales, np.bincount(merged.ravel(), kernel.weights[weighed])
+    titles = [f"{features.title(encoding.features[place])}, scaled" for place in used]
+    points = program.tables.add("Centres", ["Weight", "Length²", *titles], [weights, (centres**2).sum(1), *centres.T])
+
+    terms = [features.term(encoding.features[place]) for place in used]
+    terms = [
+        Term(f"({term.text}-{number(origin)})*{number(scale)}", (term.values - origin) * scale)
+        for term, origin, scale in zip(terms, middle, scales, strict=True)
+    ]
+    row = program.vector(titles, terms)
+    length = program.step("Length²", Term(f"SUMPRODUCT({row},{row})", sum(term.values**2 for term in terms)))
+    # TRANSPOSE would need an array formula.
+    headers = ["× −2", *(f"Entry {place + 1}" for place in range(len(used)))]
+    turn = program.tables.add("Row to column", headers, [[-2] * len(used), *np.eye(len(used), dtype=int)])
+    squared = f"(MMULT({points[2:]},MMULT({turn[1:]}*{row},{turn[0]}))+{points[1]}+{length.text})"
+    distance = f"({squared}^2)^0.25"  # rounding can leave a square just below zero
+    return f"SUMPRODUCT({points[0]},{_BUMPS[kernel.shape].format(squared=squared, r=distance)})"
 
 
 def _network(features: Features, encoding: Encoding, network: Network) -> Term:

@@ -1,5 +1,7 @@
 """A program as named LAMBDAs. Its steps are too long for one name, so they run in a chain of hidden ones."""
 
+import re
+import unicodedata
 from typing import NamedTuple
 
 from xlmodels.formula.naming import defined_name
@@ -50,12 +52,18 @@ def _parameters(model: Model) -> list[str]:
     """The inputs' names, which Excel shows while a call is typed. It ignores case, so D and d must differ."""
     taken: dict[str, str] = {}
     for column in model.columns:
-        text = defined_name(column.name[:24].strip()).lstrip("_")
+        text = "_".join(re.findall("[A-Za-z0-9]+", "".join(map(_spelt, column.name))))[:24]
         text = defined_name(text if text[:1].isalpha() else f"x_{text}")
         while text.casefold() in taken:
             text += "_"
         taken[text.casefold()] = f"_xlpm.{text}"
     return list(taken.values())
+
+
+def _spelt(character: str) -> str:
+    """rho for ρ and e for é: not every engine takes other letters in a parameter."""
+    greek = re.match(r"GREEK \w+ LETTER (?:FINAL )?(\w+)", unicodedata.name(character, ""))
+    return f" {greek[1].lower()} " if greek else unicodedata.normalize("NFKD", character)[0]
 
 
 def _chain(name: str, program: Program) -> list[Lambda]:

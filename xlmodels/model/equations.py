@@ -199,7 +199,8 @@ class Text:
 
     def name(self, name: str) -> str:
         """Brackets keep a name such as a/d in one piece."""
-        return self.words(f"({name})" if re.search(r"[-+*/^·×−]|^\d", name) else name)
+        bare = re.sub(r"\(.*?\)|\[.*?\]", "", name)
+        return self.words(f"({name})" if re.search(r"[-+*/^·×−]|^\d", bare) else name)
 
     def feature(self, feature: Feature) -> str:
         if isinstance(feature, Combination):

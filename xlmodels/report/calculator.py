@@ -1,7 +1,6 @@
 """A model as sheets of native formulas, which work with nothing installed."""
 
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ from xlmodels.report.calculator_layout import Entry, Layout
 from xlmodels.report.calculator_page import Page
 from xlmodels.report.calculator_previous import previous_layouts
 from xlmodels.report.calculator_rules import PARAMETERS_TOP, coefficients_top, write_parameters, write_rules
-from xlmodels.report.calculator_table import last_column, write_entries, write_table
+from xlmodels.report.calculator_table import write_entries, write_table, write_without_model
 from xlmodels.report.draft import Draft
 
 _READY, _READY_FOR_EQUATION = 29, 4  # empty rows under the first ones
@@ -57,6 +56,8 @@ def add_calculator(
     sheets.add_model(model, rows)
     if equation:
         sheets.add_equation(equation)
+    else:
+        sheets.retire_equation()
     write_parameters(Page(draft, sheets.parameters.sheet), sheets.parameters)
 
 
@@ -81,13 +82,13 @@ class _Sheets:
         program = translate(model, table.rows() + base.rows() + swept.rows(), self.level, self.parameters, coefficients)
         if coefficients:
             write_rules(Page(self.draft, coefficients.sheet), 1, model, coefficients)
-        curves = Page(self.draft, f"{self.name} Curves")
+        curves = Page(self.draft, f"{self.name} Curves", typed="body")
         caveat, banded = _about_band(model, self.level)
-        sharing = f"{self._add_lambdas(self.name, model, program)} {_about_contents(model)}"
-        live = "Change the base case in the yellow cells. Each chart varies one input across its tested range."
+        calling = self._add_lambdas(self.name, model, program)
+        live = "Change the base case in the yellow cells. Each chart varies one input. Dashes and pale bars are the bounds."
         follows = "These rows draw the what-if charts. They follow the base case: type there, not here."
         tables = [
-            (calculator, table, [f"{model.target}: calculator", _TYPE, caveat, sharing]),
+            (calculator, table, [f"{model.target}: calculator", _TYPE + _about_contents(model), caveat, calling]),
             (panel, base, [f"{model.target}: what if", live, caveat]),
             (curves, swept, [f"{model.target}: curves", follows]),
         ]
@@ -96,14 +97,14 @@ class _Sheets:
             self._write(page, layout, model, program, start, lines)
             start += len(layout.live)
         calculator.sheet.freeze_panes = f"A{table.header_row + 1}"
-        _print_to(calculator, last_column(table), table.live[-1])
-        _print_to(curves, last_column(swept), swept.live[-1])
+        _print_to(calculator, table.right, table.bottom)
+        _print_to(curves, swept.right, swept.live[-1])
         bottom = whatif.add_charts(panel, base, curves, swept, model, tried, banded)
-        _print_to(panel, max(last_column(base), next(c for c in count(1) if panel.pixels(1, c) >= 1200)), bottom)
+        _print_to(panel, max(base.right, panel.column_at(whatif.WIDTH - 1)), bottom)
 
     def add_equation(self, model: Model) -> None:
         page, table = self._page("Equation", model, [whatif.typical(model)], _READY_FOR_EQUATION)
-        top = max(table.live[-1], *(row for row, _ in table.entries), 0) + 2
+        top = table.bottom + 2
         coefficients = Tables(page.sheet.title, coefficients_top(model, top))
         program = translate(model, table.rows(), self.level, self.parameters, coefficients)
         about = "A short equation that can be checked by hand, kept beside the main model. Type in the yellow cells."
@@ -111,7 +112,14 @@ class _Sheets:
         lines = [f"{model.target}: equation", about, _about_band(model, self.level)[0], calling]
         self._write(page, table, model, program, 0, lines)
         write_rules(page, top, model, coefficients)
-        _print_to(page, max(last_column(table), len(coefficients.tables[0].columns), 12), max(page.grid.heights))
+        _print_to(page, max(table.right, len(coefficients.tables[0].columns), 12), max(page.grid.heights))
+
+    def retire_equation(self) -> None:
+        """An earlier equation's sheet stays, for the sake of what was typed there."""
+        if layout := self.previous.get(f"{self.name} Equation"):
+            page = Page(self.draft, f"{self.name} Equation")
+            page.put(1, 1, "The last training kept no equation beside the model.", page.look("heading"))
+            write_without_model(page, layout)
 
     def _page(self, kind: str, model: Model, rows: Sequence[Sequence[Any]], ready: int) -> tuple[Page, Layout]:
         page = Page(self.draft, f"{self.name} {kind}")
@@ -121,10 +129,10 @@ class _Sheets:
 
     def _write(self, page: Page, layout: Layout, model: Model, program: Program, first: int, lines: list[str]) -> None:
         write_table(page, layout, model, program, first, self.level)
-        typed = {row for row, _ in layout.entries}
+        typed = {row for row, place in layout.entries if place <= layout.right}
         rows = [row for row in range(1, layout.header_row - 2) if row not in typed]
         for row, words in zip(rows, lines, strict=False):
-            page.say(row, 1, last_column(layout), words, "title" if words is lines[0] else "paragraph")
+            page.say(row, 1, layout.right, words, "title" if words is lines[0] else "paragraph")
         write_entries(page, layout)
 
     def _add_lambdas(self, name: str, model: Model, program: Program) -> str:
@@ -157,7 +165,7 @@ def _about_contents(model: Model) -> str:
         part for fitted in (model.fitted, model.band and model.band.spread) if fitted for part in predictors(fitted)
     ]
     if any(isinstance(part.form, Kernel) for part in parts):
-        return "Before you share this workbook: it holds training inputs, as the centres on its Parameters sheet."
+        return " Before you share this workbook: it holds training inputs, as the centres on its Parameters sheet."
     return ""
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from openpyxl.cell.cell import ERROR_CODES
+from openpyxl.comments import Comment
 
 from xlmodels.formula.syntax import Error
 from xlmodels.model.inputs import Input
@@ -24,7 +25,7 @@ NOTES = "Notes"
 
 @dataclass(frozen=True)
 class Entry:
-    """A cell's value, and the formula that gave it, if any."""
+    """A cell's value, and the formula that gave it, if any. A formula's value is None if it was never worked out."""
 
     value: Any
     formula: str = ""
@@ -42,6 +43,7 @@ class Layout:
     entries: dict[tuple[int, int], Entry] = field(default_factory=dict)
     live: list[int] = field(default_factory=list)
     inputs: list[int] = field(default_factory=list)
+    comments: dict[str, Comment] = field(default_factory=dict)
 
     @classmethod
     def fresh(
@@ -82,9 +84,21 @@ class Layout:
         start = max(self.results.values(), default=0) + 1
         return next(place for place in count(start) if taken.isdisjoint(range(place, place + width)))
 
+    @property
+    def bottom(self) -> int:
+        return max([*self.live, *(row for row, _ in self.entries)])
+
+    @property
+    def right(self) -> int:
+        """The last column of inputs and results."""
+        return max([*self.inputs, *self.results.values()])
+
+    def typed(self, row: int) -> list[Entry]:
+        """A row's inputs."""
+        return [self.entries.get((row, place), Entry(None)) for place in self.inputs]
+
     def rows(self) -> list[list[Any]]:
-        """The inputs' values on each live row."""
-        return [[self.entries.get((row, place), Entry(None)).value for place in self.inputs] for row in self.live]
+        return [[entry.value for entry in self.typed(row)] for row in self.live]
 
 
 def _plain(column: Input, cell: Any) -> Any:

@@ -26,8 +26,10 @@ _LOOKS: dict[str, dict[str, Any]] = STYLES | {
 
 
 class Page:
-    def __init__(self, draft: Draft, title: str) -> None:
-        self.grid = draft.grid(title)
+    """`typed` is the look of the input cells."""
+
+    def __init__(self, draft: Draft, title: str, typed: str = "input") -> None:
+        self.grid, self.typed = draft.grid(title), typed
         self.sheet, self.put = self.grid.sheet, self.grid.put
         self.sheet.sheet_view.showGridLines = False
         self.sheet.sheet_format.defaultColWidth = WIDTH
@@ -42,9 +44,12 @@ class Page:
     def pixels(self, first: int, last: int) -> float:
         return 7 * sum(self._widths.get(column, WIDTH) for column in range(first, last + 1))
 
+    def column_at(self, pixels: int) -> int:
+        return next(column for column in count(1) if self.pixels(1, column) > pixels)
+
     def anchor(self, row: int, left: int, width: int, height: int) -> OneCellAnchor:
         """A place for a chart, in pixels from the left edge of `row`."""
-        column = next(column for column in count(1) if self.pixels(1, column) > left)
+        column = self.column_at(left)
         corner = AnchorMarker(column - 1, pixels_to_EMU(left - self.pixels(1, column - 1)), row - 1)
         return OneCellAnchor(corner, XDRPositiveSize2D(pixels_to_EMU(width), pixels_to_EMU(height)))
 

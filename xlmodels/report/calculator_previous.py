@@ -3,14 +3,21 @@
 import datetime
 import re
 import warnings
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.comments import Comment
+from openpyxl.comments.comment_sheet import CommentSheet
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.xml.constants import COMMENTS_NS
+from openpyxl.xml.functions import fromstring
 
 from xlmodels.data.cells import sheet_names
 from xlmodels.errors import InputError
@@ -20,7 +27,7 @@ from xlmodels.report.calculator_layout import Entry, Layout
 from xlmodels.report.calculator_rules import RULES
 from xlmodels.report.style import GREY, NAVY
 
-_RESULT = re.compile(r'=IF\(COUNTA\([^()]*\)<\d+,(NA\(\)|"Fill )')
+_RESULT = re.compile(r'=IF\(COUNTA\([^()]*\)<\d+,(NA\(\)|"Fill )|=NA\(\)$')
 _STEP = re.compile(r"Step \d+: ")
 _Cells = dict[tuple[int, int], Any]
 
@@ -31,69 +38,87 @@ def previous_layouts(path: Path | None, sheets: Collection[str]) -> dict[str, La
     titles = {sheet: present[sheet.lower()] for sheet in sheets if sheet.lower() in present}
     if not path or not titles:
         return {}
-    formulas = _read(path, titles, data_only=False)
-    layouts = {sheet: _layout(titles[sheet], cells) for sheet, cells in formulas.items()}
-    worked = {sheet: titles[sheet] for sheet in titles if any(e.formula for e in layouts[sheet].entries.values())}
-    for sheet, values in _read(path, worked, data_only=True).items() if worked else ():
-        entries = layouts[sheet].entries
-        for place, entry in entries.items():
-            if entry.formula and place in values:
-                entries[place] = Entry(_entry(values[place]).value, entry.formula, entry.array, entry.number_format)
+    with _opened(path, data_only=False) as book:
+        layouts = {sheet: _layout(book[title]) for sheet, title in titles.items()}
+    if worked := [sheet for sheet, layout in layouts.items() if any(cell.formula for cell in layout.entries.values())]:
+        with _opened(path, data_only=True) as book:
+            for sheet in worked:
+                entries, results = layouts[sheet].entries, _cells(book[titles[sheet]])
+                for place in entries.keys() & results.keys():
+                    entries[place] = replace(entries[place], value=_entry(results[place]).value)
     return layouts
 
 
-def _read(path: Path, titles: dict[str, str], data_only: bool) -> dict[str, _Cells]:
-    found = {}
+@contextmanager
+def _opened(path: Path, data_only: bool) -> Iterator[Any]:
     try:
         with (
             warnings.catch_warnings(action="ignore"),  # of parts that openpyxl would not save
             path.open("rb") as file,
             closing(load_workbook(file, read_only=True, data_only=data_only, keep_links=False)) as book,
         ):
-            for sheet, title in titles.items():
-                book[title].reset_dimensions()
-                cells = (cell for row in book[title].iter_rows() for cell in row if cell.value is not None)
-                found[sheet] = {(cell.row, cell.column): cell for cell in cells}
+            yield book
+    except InputError:
+        raise
     except Exception as error:  # openpyxl has no exception of its own
         raise InputError(
-            f"Cannot read what was typed in '{next(iter(titles.values()))}' ({error}), so it was not replaced. "
+            f"Cannot read what was typed in the Calculator of {path.name} ({error}), so nothing was replaced. "
             "Save the workbook as an ordinary .xlsx, or rename that sheet, and train again."
         ) from error
-    return found
 
 
-def _layout(title: str, cells: _Cells) -> Layout:
-    layout = _header(title, cells)
-    steps = {place for place, header in layout.headers.items() if _STEP.match(header)}
-    layout.headers = {place: header for place, header in layout.headers.items() if place not in steps}
-    rules = [row for (row, _), cell in cells.items() if cell.value == RULES and _in_our_ink(cell)]
-    for (row, place), cell in cells.items():
-        formula = cell.value if cell.data_type == "f" and isinstance(cell.value, str) else ""
-        in_table = layout.header_row < row and not (rules and row >= rules[0])
-        if _RESULT.match(formula):
-            layout.live.append(row)
-        elif row == layout.header_row and (
-            cell.data_type == "s" and place in {*layout.headers, *layout.results.values(), *steps}
-        ):
-            continue
-        elif not (place in steps and formula.startswith("=IF(")) and (in_table or not _in_our_ink(cell)):
-            layout.entries[row, place] = _entry(cell)
-    return layout
+def _cells(sheet: Any) -> _Cells:
+    sheet.reset_dimensions()
+    return {(cell.row, cell.column): cell for row in sheet.iter_rows() for cell in row if cell.value is not None}
 
 
-def _header(title: str, cells: _Cells) -> Layout:
-    """The first row that names the results. An input may share a result's name, and then stands to its left."""
+def _layout(sheet: Any) -> Layout:
+    cells = _cells(sheet)
+    ours = {place for place, cell in cells.items() if cell.data_type == "f" and _RESULT.match(str(cell.value))}
+    top, headers, results = _header(sheet.title, cells, {place for _, place in ours})
+    steps = {place for place, header in headers.items() if _STEP.match(header)}
+    rules = min((row for (row, _), cell in cells.items() if cell.value == RULES and _in_our_ink(cell)), default=inf)
+
+    def typed(row: int, place: int, cell: Any) -> bool:
+        if not top <= row < rules:
+            return not _in_our_ink(cell)
+        if row == top:
+            return place not in headers
+        return (row, place) not in ours and not (place in steps and str(cell.value).startswith("=IF("))
+
+    return Layout(
+        top,
+        {place: header for place, header in headers.items() if place not in {*steps, *results.values()}},
+        results,
+        {place: _entry(cell) for place, cell in cells.items() if typed(*place, cell)},
+        sorted({row for row, _ in ours}),
+        comments=dict(_comments(sheet)),
+    )
+
+
+def _header(title: str, cells: _Cells, worked: set[int]) -> tuple[int, dict[int, str], dict[str, int]]:
+    """The first row that names the results. Another column may share a name, but not the `worked` formulas."""
     texts = {place: cell.value for place, cell in cells.items() if cell.data_type == "s"}
     for row in sorted({row for (row, _), text in texts.items() if text == RESULTS[0]}):
         headers = {place: text for (at, place), text in texts.items() if at == row}
-        results = {text: place for place, text in headers.items() if text in RESULTS}
-        if all(result in results for result in RESULTS[:4]):
-            results = {text: place for text, place in results.items() if place >= results[RESULTS[0]]}
-            return Layout(row, {at: text for at, text in headers.items() if at not in results.values()}, results)
+        results = {text: place for place, text in reversed(headers.items()) if text in RESULTS[:4]}
+        if len(results) == 4:
+            return (
+                row,
+                headers,
+                results | {text: at for at, text in headers.items() if text in RESULTS and at in worked},
+            )
     raise InputError(
         f"The sheet '{title}' has lost its headers Prediction, Lower, Upper and Check, so what was typed there cannot "
         "be carried over. Put them back, or rename the sheet to keep it as it is, and train again."
     )
+
+
+def _comments(sheet: Any) -> Iterator[tuple[str, Comment]]:
+    """openpyxl reads these only when it loads every sheet in full."""
+    package, links = sheet.parent._archive, get_rels_path(sheet._worksheet_path)
+    for link in get_dependents(package, links).find(COMMENTS_NS) if links in package.namelist() else ():
+        yield from CommentSheet.from_tree(fromstring(package.read(link.target))).comments
 
 
 def _in_our_ink(cell: Any) -> bool:

@@ -1,6 +1,7 @@
 """A calculator: a header row of inputs and results, and under it rows of live formulas that fill down."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from openpyxl.utils import get_column_letter
@@ -9,7 +10,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from xlmodels.errors import InputError
 from xlmodels.formula.program import Program, resolved
 from xlmodels.formula.reading import levels_of
-from xlmodels.formula.syntax import MOST_CHARACTERS, printable
+from xlmodels.formula.syntax import MOST_CHARACTERS, NOT_AVAILABLE, printable
 from xlmodels.model.inputs import Input
 from xlmodels.model.model import Model
 from xlmodels.report import text
@@ -38,8 +39,7 @@ def write_table(page: Page, layout: Layout, model: Model, program: Program, firs
         for row, value in zip(layout.live, values[first:], strict=False):
             page.put(row, place, None if row in unknown else value, look, formula.replace(_ROW, str(row)))
 
-    typed = [(row, entry) for (row, place), entry in layout.entries.items() if place in layout.inputs]
-    unknown = {row for row, entry in typed if entry.formula and entry.value is None}
+    unknown = {row for row in layout.live if any(cell.formula and cell.value is None for cell in layout.typed(row))}
     _write_headers(page, layout, model, level)
     for count, number in enumerate(steps, 1):
         step = program.steps[number]
@@ -64,7 +64,7 @@ def write_table(page: Page, layout: Layout, model: Model, program: Program, firs
         page.sheet.add_data_validation(_validation(column, program, get_column_letter(place), layout))
     for row in layout.live:
         for place in layout.headers:
-            page.put(row, place, None, page.look("input" if place in layout.inputs else "body", align="center"))
+            page.put(row, place, None, page.look(page.typed if place in layout.inputs else "body", align="center"))
 
 
 def write_entries(page: Page, layout: Layout) -> None:
@@ -72,21 +72,29 @@ def write_entries(page: Page, layout: Layout) -> None:
     live = set(layout.live)
     for (row, place), entry in layout.entries.items():
         if row in live and place in (*layout.inputs, *layout.results.values()):
-            look = page.look("input", entry.number_format, "center")
+            look = page.look(page.typed, entry.number_format, "center")
         else:
             look = page.look("body" if row in live and place in layout.headers else "plain", entry.number_format)
-        page.put(row, place, entry.value, look, entry.formula, entry.array)
+        stale = entry.formula and place not in layout.inputs  # it may have read the old model's results
+        page.put(row, place, None if stale else entry.value, look, entry.formula, entry.array)
+    for address, comment in layout.comments.items():
+        page.sheet[address].comment = comment
 
 
-def last_column(layout: Layout) -> int:
-    return max(*layout.inputs, *layout.results.values())
+def write_without_model(page: Page, layout: Layout) -> None:
+    """The headers and what was typed, with #N/A for every result."""
+    for place, header in [*layout.headers.items(), *((place, title) for title, place in layout.results.items())]:
+        page.say(layout.header_row, place, place, header, "header", "center")
+    for row, place in product(layout.live, layout.results.values()):
+        page.put(row, place, NOT_AVAILABLE, page.look("body"), "NA()")
+    write_entries(page, layout)
 
 
 def _write_headers(page: Page, layout: Layout, model: Model, level: float) -> None:
     """Each header, with its unit and its range above it."""
     share = f"{level * 100:g}%"
     about = {"Lower": f"{share} interval", "Upper": f"{share} interval", "Characteristic": f"{share} exceed it"}
-    headers = {place: ("", "" if name == NOTES else "not used", name) for place, name in layout.headers.items()}
+    headers = {place: ("", "" if name == NOTES else "not an input", name) for place, name in layout.headers.items()}
     for title, place in layout.results.items():
         headers[place] = (about.get(title, ""), "" if title in ("Check", "Rule") else model.unit, title)
     for column, place in zip(model.columns, layout.inputs, strict=True):

@@ -56,7 +56,7 @@ class Draft:
 class Grid:
     """A sheet whose cells we write ourselves: openpyxl is slow, and stores no result with a formula.
 
-    All else, such as widths and charts, is set on `sheet`.
+    All else, such as widths, charts and comments, is set on `sheet`.
     """
 
     def __init__(self, sheet: Worksheet) -> None:
@@ -96,7 +96,7 @@ class Grid:
             rows.append(f'<row r="{row}"{height}>{"".join(cells[column] for column in sorted(cells))}</row>')
         corner = f"{get_column_letter(max(map(max, self._rows.values())))}{max(self._rows)}"
         xml = re.sub(rb'<dimension ref="[^"]*"', f'<dimension ref="A1:{corner}"'.encode(), xml, count=1)
-        head, tail = re.split(rb"<sheetData ?/>|<sheetData></sheetData>", xml)
+        head, tail = re.split(rb"<sheetData ?/>|<sheetData>.*</sheetData>", xml)
         return head + f"<sheetData>{''.join(rows)}</sheetData>".encode() + tail
 
 

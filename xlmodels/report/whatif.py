@@ -18,7 +18,8 @@ from xlmodels.report.calculator_page import Page
 from xlmodels.report.style import BLUE, GREY, ORANGE, SKY
 
 _INPUTS, _POINTS, _ACROSS = 6, 21, 3
-_WIDE, _TALL = 400, 280  # pixels
+_WIDE, _TALL, _ROW = 400, 280, 20  # pixels
+WIDTH = _ACROSS * _WIDE
 
 
 def typical(model: Model) -> list[Any]:
@@ -51,8 +52,8 @@ def curves_layout(model: Model, swept: dict[int, list[Any]], base: Layout, sheet
     """Rows that copy the base case on `sheet`, but for one input."""
     cells = [f"{quote_sheetname(sheet)}!${get_column_letter(place)}${base.live[0]}" for place in base.inputs]
     copy = [
-        Entry("" if value is None else value, f'IF(ISBLANK({cell}),"",{cell})')
-        for cell, value in zip(cells, base.rows()[0], strict=True)
+        Entry("" if entry.value is None and not entry.formula else entry.value, f'IF(ISBLANK({cell}),"",{cell})')
+        for cell, entry in zip(cells, base.typed(base.live[0]), strict=True)
     ]
     rows = [[*copy[:place], Entry(value), *copy[place + 1 :]] for place, values in swept.items() for value in values]
     return Layout.fresh(model.columns, results_of(model), rows)
@@ -72,7 +73,7 @@ def add_charts(
     panel: Page, base: Layout, curves: Page, swept: Layout, model: Model, tried: dict[int, list[Any]], banded: bool
 ) -> int:
     """A chart for each swept input, under the base case. Returns the last row that they cover."""
-    top, bottom = swept.live[0], max(row for row, _ in base.entries) + 2
+    top, bottom = swept.live[0], base.bottom + 2
     for count, (place, values) in enumerate(tried.items()):
         column = model.columns[place]
 
@@ -92,10 +93,10 @@ def add_charts(
             drawn = _lines(spec.Axis.over(title, [column.low, column.high]), y, x, results["Prediction"], bounds, point)
         drawn.y_axis.scaling.min = drawn.y_axis.scaling.max = drawn.y_axis.majorUnit = None  # it follows the base case
         drawn.y_axis.numFmt.formatCode = "General"
-        drawn.anchor = panel.anchor(bottom + count // _ACROSS * _TALL // 20, count % _ACROSS * _WIDE, _WIDE, _TALL)
+        drawn.anchor = panel.anchor(bottom + count // _ACROSS * _TALL // _ROW, count % _ACROSS * _WIDE, _WIDE, _TALL)
         panel.sheet.add_chart(drawn)
         top += len(values)
-    return bottom + -(-len(tried) // _ACROSS) * _TALL // 20
+    return bottom + -(-len(tried) // _ACROSS) * _TALL // _ROW
 
 
 def _lines(
