@@ -144,14 +144,14 @@ def _slips(table: Table, columns: list[Column], kept: Bools) -> list[dict[str, A
 
 
 def _stand_apart(sizes: Floats) -> Bools:
-    """The few sizes that a wide gap parts from the rest: wider, as a ratio, than the rest spread among themselves."""
+    """The few sizes that a gap parts from the rest: a wider one, as a ratio, than from its near side to the median."""
     ordered = np.sort(sizes[sizes > 0])
     if len(ordered) < 10:
         return np.zeros(len(sizes), bool)
-    logs, few = np.log10(ordered), len(ordered) // 5
-    spread = logs[-1 - few] - logs[few]
-    gaps = np.flatnonzero(np.diff(logs) > np.clip(2.5 * spread, 0.75, 1.7))
-    # Where a column has zeros, an amount is natural however small, unless all the others are much alike.
+    logs, few = np.log10(ordered / np.median(ordered)), len(ordered) // 5
+    near = np.minimum(np.abs(logs[:-1]), np.abs(logs[1:]))
+    gaps = np.flatnonzero(np.diff(logs) > 0.65 + 1.2 * near)
+    # Where a column has zeros, an amount is natural however small, unless the others are all much alike.
     faint = (sizes == 0).any() and logs[-1] - logs[few] > 0.6
     low = 0 if faint else max((ordered[at + 1] for at in gaps if at < few), default=0)
     high = min((ordered[at] for at in gaps if at >= len(logs) - 1 - few), default=np.inf)

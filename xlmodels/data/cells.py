@@ -11,17 +11,18 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from lxml.etree import XMLSyntaxError
-from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from xlmodels.data import delimited
 from xlmodels.data.package import Package, Survey
 from xlmodels.data.places import Area, area_of
 from xlmodels.data.values import UNCALCULATED
 from xlmodels.errors import InputError
+from xlmodels.files import read_file
 from xlmodels.names import find, match
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, BadZipFile, zlib.error, XMLSyntaxError, EOFError, LookupError, NotImplementedError)
+_DAMAGE = (CalamineError, BadZipFile, zlib.error, XMLSyntaxError, EOFError, UnicodeError, KeyError, NotImplementedError)
 
 
 class Book:
@@ -80,6 +81,9 @@ def _rows(cells: Any, survey: Survey) -> Iterator[list[Any]]:
     left, (bottom, right) = (cells.start or (0, 0))[1], cells.end or (-1, -1)
     margin, tail = [None] * left, [None] * (survey.columns - right - 1)
     rows = cells.iter_rows(preserve_errors=True, empty_as_none=True) if cells.start else ()
+    if not (left or uncalculated):
+        yield from rows
+        return
     blanks = repeat([None] * (right + 1 - left), max(uncalculated, default=-1) - bottom)
     for number, used in enumerate(chain(rows, blanks)):
         line = margin + used + tail
@@ -94,8 +98,11 @@ def is_workbook(path: Path) -> bool:
         start = file.read(4)
     if not start:
         raise InputError(f"{path.name} is empty.")
-    if start not in (_ZIP, _COMPOUND) and path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods"):
-        raise InputError(f"{path.name} is damaged, or is not a workbook. Open it in Excel and save it again.")
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods") and start != _ZIP:
+        if start == _COMPOUND and "EncryptedPackage".encode("utf-16-le") in read_file(path):
+            raise InputError(f"{path.name} is encrypted. Save a copy without the password.")
+        if start != _COMPOUND:
+            raise _damaged(path)
     return start in (_ZIP, _COMPOUND)
 
 
@@ -109,12 +116,14 @@ def reading_from(path: Path) -> Iterator[None]:
     except OSError as error:
         cause = "it is a folder" if path.is_dir() else error.strerror or error
         raise InputError(f"Cannot read {path}: {cause}.") from error
-    except PasswordError as error:
-        raise InputError(f"{path.name} is encrypted. Save a copy without the password.") from error
     except _DAMAGE as error:
-        raise InputError(
-            f"{path.name} is damaged, or is not a workbook. Open it in Excel and save it again."
-        ) from error
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(
+        f"{path.name} is damaged, encrypted or not a workbook. Open it in Excel, and save it as .xlsx with no password."
+    )
 
 
 @contextmanager

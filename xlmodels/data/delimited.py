@@ -3,15 +3,18 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from xlmodels.data.places import check_extent
 from xlmodels.data.values import decimal_mark, reading
 from xlmodels.errors import InputError
 
 MOST_BYTES = 600_000_000
+SAMPLE = 30_000  # characters that decide the dialect
 DELIMITERS = ",;\t| "
 
 
@@ -26,16 +29,15 @@ class Dialect:
 
 def sniff(path: Path) -> tuple[Dialect, str]:
     """The dialect of a file, and the decimal mark that its numbers prove, which may be ""."""
-    from charset_normalizer import from_path
+    from bs4.dammit import UnicodeDammit
 
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path.name} is larger than {MOST_BYTES // 10**6} MB. Split it, or delete columns.")
-    text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
+    encoding = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).original_encoding or ""
+    if not encoding.startswith(("utf", "cp1252")):
         raise InputError(f"{path.name} is neither a workbook nor readable text. Save it as .xlsx or as CSV UTF-8.")
-    encoding = "utf-8-sig" if text.bom and text.encoding == "utf_8" else text.encoding
-    with path.open(encoding=encoding, newline="") as file:
-        lines = [line for line in file.readlines(100_000) if line.strip()]
+    with _open(path, encoding) as file:
+        lines = [line for line in file.readlines(SAMPLE) if line.strip()]
     try:
         delimiter = _delimiter(lines[:100])
         cells = {cell.strip() for record in _split(lines, delimiter) for cell in record}
@@ -51,14 +53,23 @@ def records(path: Path, dialect: Dialect) -> Iterator[list[str]]:
     """Each record of the file, blank ones too, so that they are numbered as Excel numbers rows."""
     row = width = cells = 0
     try:
-        with path.open(encoding=dialect.encoding, newline="") as file:
+        with _open(path, dialect.encoding) as file:
             for row, record in enumerate(_split(file, dialect.delimiter, strict=True), 1):
-                width, cells = max(width, len(record)), cells + len(record)
-                if row * width > 1_000_000:
+                cells += len(record)
+                if len(record) > width or not row % 1000:
+                    width = max(width, len(record))
                     check_extent(path.name, row, width, cells)
                 yield record
     except csv.Error as error:
         raise InputError(f"Row {row + 1} of {path.name} has a quotation mark that is not closed properly.") from error
+
+
+@contextmanager
+def _open(path: Path, encoding: str) -> Iterator[TextIO]:
+    with path.open(encoding=encoding, newline="") as file:
+        if file.read(1) != "\ufeff":
+            file.seek(0)
+        yield file
 
 
 def _split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:

@@ -12,6 +12,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from python_calamine import CellError
 
 from xlmodels.data.places import Area
@@ -19,7 +20,7 @@ from xlmodels.data.values import Reading, decimal_mark, is_error, is_missing, is
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.names import label
 
-BLOCK = 1024  # rows converted at a time
+BLOCK = 256  # rows converted at a time: too few to wake the garbage collector
 
 
 class Kind(IntEnum):
@@ -40,7 +41,7 @@ class Grid:
     """
 
     numbers: Floats
-    codes: Ints
+    codes: NDArray[np.int32]
     texts: list[str]
     lengths: Ints
     merged: Sequence[Area] = ()
@@ -130,11 +131,13 @@ class Coder:
         """The cells as numbers, if all are plain numbers or blanks."""
         if self.parse is None:
             return np.array(cells, float) if set(map(type, cells)) <= {float, int, type(None)} else None
-        text = "|".join(cells)
-        if text.encode().translate(None, f"0123456789eE+-| {self.parse}".encode()):
+        text = "".join(cells)
+        if text.encode().translate(None, f"0123456789eE+- {self.parse}".encode()):
             return None
+        if self.parse == "," or not all(cells):
+            cells = [cell.replace(",", ".") or "nan" for cell in cells]
         try:
-            return np.array([cell or "nan" for cell in text.replace(",", ".").split("|")], float).reshape(len(cells))
+            return np.fromiter(map(float, cells), float, len(cells))
         except ValueError:
             return None
 

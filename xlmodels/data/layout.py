@@ -106,7 +106,7 @@ def _table(profile: Profile, top: int, end: int) -> Layout:
     found, header_row = headings(profile.grid, header, profile.places.tolist())
     # A column with no header is part of the table only if it is filled like one.
     counts = np.count_nonzero(profile.kinds[start:end], axis=0)
-    usual = np.median(counts[[each.named for each in found]]) if header else counts.max() / 10
+    usual = np.median(counts[[each.named for each in found]]) if header else 0
     found = [each for each, count in zip(found, counts, strict=True) if each.named or count > 0.8 * usual]
     places = [each.place for each in found]
     rows, skipped = data_rows(profile, start, end, header, np.isin(profile.places, places))
@@ -172,15 +172,12 @@ def _is_numeric_header(profile: Profile, row: int) -> bool:
     numbers = cells[0, given]
     if len(numbers) < 2 or (numbers % 1).any() or numbers[1] <= numbers[0] or not profile.records[row + 1 :].any():
         return False
-    if (
-        row
-        and profile.words[row - 1]
-        and not profile.records[row - 1]
-        and (profile.filled[row - 1] > 1 or not profile.kinds[row - 1, 0])
-    ):
+    if row and _groups(profile, row - 1):
+        # The numbers stand under headings that span them, and nothing stands under the other names.
         blank = profile.kinds[row - 1] == Kind.BLANK
         spanned = (blank | np.append(blank[1:], False)) & np.logical_or.accumulate(~blank)
-        return bool(spanned[given].all() and not given.all())
+        vacant = not profile.kinds[row, ~blank & ~spanned].any() and (blank[0] or not profile.kinds[row, 0])
+        return bool(spanned[given].all() and vacant and not is_unit_row(profile.line(row - 1), []))
     if profile.words[:row].max(initial=0) > len(numbers) / 2 or (np.diff(numbers) <= 0).any():
         return False
     counting = len(numbers) > 2 and given.all() and numbers[0] <= 1 and (np.diff(numbers) == 1).all()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
@@ -19,7 +19,6 @@ CHUNK = 1 << 20
 
 _FILLED_COLUMN = re.compile(rb' r="([A-Z]+)[^>]*+(?<!/)>(?!\s*</)')
 _LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)[^>]*+(?<!/)>(?!\s*</)', re.DOTALL)
-_ANY_FORMULA = re.compile(rb"[<:]f[ >/]")
 _FORMULA = re.compile(
     rb' r="([A-Z]+)(\d+)"([^>]*+)>\s*+<(?:\w+:)?f\b[^>]*+(?:(?<=/)>|>[^<]*+<[^>]*+>)\s*+(?:<(?:\w+:)?v\b[^>]*>([^<]*))?'
 )
@@ -73,7 +72,7 @@ class Package:
         if not self._main.endswith(".xml"):
             return {}
         names = self._xml(self._main).iterfind(".//{*}definedName")
-        found = {name.get("name"): name.text or "" for name in names}
+        found = {name.get("name", ""): name.text or "" for name in names}
         for sheet, part in self._sheet_parts().items():
             for table in (self._xml(link) for link in self._links(part).values() if "/tables/" in link):
                 cells, last = re.split(r"(?<=\D)(?=\d+$)", table.get("ref"))
@@ -108,7 +107,8 @@ class Package:
         listing = f"{folder}/_rels/{name}.rels"
         links = self._xml(listing) if listing.lower() in self._parts else ()
         return {
-            link.get("Id"): posixpath.normpath(posixpath.join("/", folder, link.get("Target")))[1:] for link in links
+            link.get("Id"): posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))[1:]
+            for link in links
         }
 
     def _open(self, part: str) -> IO[bytes]:
@@ -131,7 +131,7 @@ def _survey_xlsx(part: IO[bytes], stale: bool) -> Survey:
             survey.filled += chunk.count(b"v>") // 2
         if max(survey.filled, survey.rows * survey.columns) > MOST_CELLS:
             break
-        for column, row, attributes, value in _FORMULA.findall(chunk) if _ANY_FORMULA.search(chunk) else ():
+        for column, row, attributes, value in _FORMULA.findall(chunk) if b"f" in chunk else ():
             if not value and b't="str"' not in attributes:
                 survey.uncalculated.append((int(row) - 1, column_of(column.decode())))
             elif value != b"0":
@@ -148,8 +148,8 @@ def _whole_cells(part: IO[bytes]) -> Iterator[bytes]:
     rest = b""
     while chunk := part.read(CHUNK):
         whole, end, rest = (rest + chunk).rpartition(b"row>")
-        if len(rest) > 20 * CHUNK:
-            whole, rest = rest, b""
+        if len(rest) > 50 * CHUNK:
+            raise BadZipFile("no row is that long")
         yield whole + end
     yield rest
 
@@ -168,8 +168,13 @@ def _records(part: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     """The type and the body of each record of an .xlsb part."""
 
     def number() -> int:
-        byte = part.read(1)[0]
-        return byte if byte < 128 else byte - 128 + 128 * number()
+        value = 0
+        for shift in range(0, 28, 7):
+            byte = int.from_bytes(part.read(1))
+            value |= (byte & 127) << shift
+            if byte < 128:
+                break
+        return value
 
     while part.peek(1):  # type: ignore[attr-defined]
         yield number(), part.read(number())

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from xlmodels.data.cells import Book, is_workbook, open_book
+from xlmodels.data.cells import Book, is_workbook, open_book, reading_from
 from xlmodels.data.column import Column, read_column
 from xlmodels.data.delimited import Dialect
 from xlmodels.data.grid import Grid
@@ -143,7 +143,8 @@ def read(path: str | Path, sheet: str | None = None, *, wanted: Sequence[str] = 
     """
     path, wanted = Path(path), [name for name in wanted if name]
     if not is_workbook(path):
-        grid, dialect = text_grid(path)
+        with reading_from(path):
+            grid, dialect = text_grid(path)
         if layout := find_layout(grid, wanted):
             check_aligned(grid, layout, dialect, path)
             return replace(_table(grid, layout, path.name), dialect=dialect)

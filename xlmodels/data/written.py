@@ -58,7 +58,7 @@ def settle(grid: Grid, codes: Ints, counts: Ints, numbers: Floats, unit: str) ->
 
 def _by_decimal_mark(grid: Grid, readings: list[Reading], stored: Floats) -> tuple[Floats, Bools]:
     """The values, and which are in doubt. The column's own marks decide, or else its sizes and the file's marks."""
-    point, comma = np.array([reading[:2] for reading in readings]).T
+    point, comma = np.array([each.point for each in readings]), np.array([each.comma for each in readings])
     values, twofold = np.where(np.isnan(point), comma, point), np.abs(point - comma) > 0
     marks = {decimal_mark(readings)} - {""}
     if twofold.any() and not marks:
