@@ -113,6 +113,14 @@ def test_with_nothing_to_learn_it_gives_the_middle(name, x, y):
     np.testing.assert_allclose(fit(name, sample)(sample.raw), np.mean(y), atol=0.4 * np.std(y) + 1e-9)
 
 
+@pytest.mark.parametrize("name", ["forest", "adaboost", "xgboost", "lightgbm"])
+def test_the_lowered_model_equals_the_library_on_thresholds_too(name):
+    sample, rows = mixed(), mixed(600, seed=1).raw
+    rows[:, 0] = np.arange(600) % 200 / 200
+    expected = learner(name).trial(sample, 0, **QUICK[name])(rows)
+    np.testing.assert_allclose(fit(name, sample)(rows), expected, rtol=1e-6 if name == "xgboost" else 1e-12)
+
+
 @pytest.mark.parametrize("name", ["linear", "m5p", "lightgbm", "xgboost"])
 def test_a_blank_is_not_read_as_zero(name, base):
     fitted = fit(name, of_table(base))

@@ -1,15 +1,29 @@
 """Every learner by name, with its search space."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from xlmodels.learn.sample import Learner, Sample
+from xlmodels.model.arrays import Floats
 from xlmodels.model.predictor import Fitted
 from xlmodels.names import match
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ensemble(Learner):
+    """A library's trees. `trial` is `fit` without the lowering, for a model that is only to be scored."""
+
+    trial: Callable[..., Callable[[Floats], Floats]]
+
+
+def _ensemble(name: str, title: str, space: dict[str, Any]) -> Ensemble:
+    return Ensemble(name, title, _lazy("trees", name), space, monotone=True, trial=_lazy("trees", f"{name}.trial"))
 
 
 def _lazy(module: str, function: str = "fit", **fixed: Any) -> Callable[..., Fitted]:
@@ -18,7 +32,7 @@ def _lazy(module: str, function: str = "fit", **fixed: Any) -> Callable[..., Fit
 
 
 def _fit(module: str, function: str, sample: Sample, seed: int, **settings: Any) -> Fitted:
-    return getattr(import_module(f"xlmodels.learn.{module}"), function)(sample, seed, **settings)
+    return attrgetter(function)(import_module(f"xlmodels.learn.{module}"))(sample, seed, **settings)
 
 
 def _whole(low: int, high: int, step: int = 1) -> list[int]:
@@ -72,10 +86,10 @@ _LEARNERS = (
     _tree("m5p-ridge", "M5P with ridge leaves", _lazy("m5p", leaf="ridge"), _M5P | {"alpha": _by_ratio(0.01, 3)}),
     Learner("svr", "Support vector regression", _lazy("smooth", "svr"), _SVR),
     Learner("mlp", "Neural network", _lazy("smooth", "mlp"), _MLP),
-    Learner("forest", "Random forest", _lazy("trees", "forest"), _FOREST, monotone=True),
-    Learner("adaboost", "AdaBoost", _lazy("trees", "adaboost"), _ADABOOST, monotone=True),
-    Learner("xgboost", "XGBoost", _lazy("trees", "xgboost"), _XGBOOST, monotone=True),
-    Learner("lightgbm", "LightGBM", _lazy("trees", "lightgbm"), _LIGHTGBM, monotone=True),
+    _ensemble("forest", "Random forest", _FOREST),
+    _ensemble("adaboost", "AdaBoost", _ADABOOST),
+    _ensemble("xgboost", "XGBoost", _XGBOOST),
+    _ensemble("lightgbm", "LightGBM", _LIGHTGBM),
     Learner("equation", "Equation", _lazy("equation"), monotone=True, readable=True),
     Learner("gp", "Gaussian process", _lazy("gp")),
     Learner("blend", "Blend", _lazy("blend"), monotone=True),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
+from xlmodels.learn.catalogue import Ensemble
 from xlmodels.learn.encode import at_most, plain
 from xlmodels.learn.sample import Learner, Sample
 from xlmodels.model.arrays import Ints
@@ -78,4 +79,5 @@ def _pick(options: Any, random: np.random.Generator) -> Any:
 
 
 def _error(learner: Learner, train: Sample, held: Sample, seed: int, settings: dict[str, Any]) -> float:
-    return float(np.abs(learner.fit(train, seed, **settings)(held.raw) - held.y).sum())
+    fit = learner.trial if isinstance(learner, Ensemble) else learner.fit
+    return float(np.abs(fit(train, seed, **settings)(held.raw) - held.y).sum())

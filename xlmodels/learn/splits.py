@@ -89,4 +89,6 @@ def apart(low: Floats, high: Floats) -> Bools:
 
 def midpoints(low: Floats, high: Floats) -> Floats:
     """Thresholds that print exactly, between values that are `apart`: 0.4, not 0.39999999999999997."""
-    return np.array([float(f"{value:.12g}") for value in ((low + high) / 2).tolist()])
+    middle = (low + high) / 2
+    shift = 10.0 ** np.maximum(11 - np.floor(np.log10(np.abs(middle) + 1e-290)), 0)  # to 12 digits
+    return np.round(middle * shift) / shift

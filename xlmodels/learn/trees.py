@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,44 +18,61 @@ from xlmodels.model.rules import Rules
 MOST_LEAVES = 20_000
 MOST_ROWS = 20_000  # for one tree of a forest, or for AdaBoost
 
+Grown = tuple[Callable[[Floats], Floats], Callable[[], Rules]]  # the library's predict, and its lowering
 
-def _on_ranks(grow: Callable[..., Rules]) -> Callable[..., Predictor]:
+
+class _OnRanks:
     """Makes `fit(sample, seed, **settings)` of `grow(x, y, signs, seed, **settings)`.
 
     The libraries work in float32 with absolute tolerances, so they get each feature's ranks and a standardised target.
     Units then cannot matter, and every threshold comes back as a short decimal between two tested values.
     """
 
-    @wraps(grow)
-    def fit(sample: Sample, seed: int, **settings: Any) -> Predictor:
-        encoding = plain(sample)
-        x, target = encoding(sample.raw), Scale.of(sample.y)
-        gaps = [_gaps(column) for column in x.T]
-        ranks = np.column_stack([gap[0].searchsorted(column) for gap, column in zip(gaps, x.T, strict=True)])
-        rules = grow(ranks.astype(float), target(sample.y), signs(sample, encoding), seed, **settings)
+    def __init__(self, grow: Callable[..., Grown]) -> None:
+        self.grow = grow
 
-        bounds = np.array([rules.lower.T, rules.upper.T])
-        for feature, gap in enumerate(gaps):
-            ends = bounds[:, feature]
-            used, places = np.unique(ends[np.isfinite(ends)].astype(np.int64), return_inverse=True)
-            ends[np.isfinite(ends)] = midpoints(*gap[:, used])[places]
+    def __call__(self, sample: Sample, seed: int, **settings: Any) -> Predictor:
+        ranks, target = _Ranks(sample), Scale.of(sample.y)
+        _, lowered = self.grow(ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings)
+        rules = lowered()
         shifted = rules.trees == 0 if rules.votes is None else True  # a sum moves with one tree, a median with all
         values = rules.values * target.sd + target.mean * shifted
-        return Predictor(encoding, replace(rules, lower=bounds[0].T.copy(), upper=bounds[1].T.copy(), values=values))
+        low, high = ranks.thresholds(rules.lower), ranks.thresholds(rules.upper)
+        return Predictor(ranks.encoding, replace(rules, lower=low, upper=high, values=values))
 
-    return fit
+    def trial(self, sample: Sample, seed: int, **settings: Any) -> Callable[[Floats], Floats]:
+        """The same model, left in its library. On a small table, lowering takes as long as training."""
+        ranks, target = _Ranks(sample), Scale.of(sample.y)
+        predict, _ = self.grow(ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings)
+        return lambda raw: predict(ranks(raw)).astype(float) * target.sd + target.mean
 
 
-def _gaps(column: Floats) -> Floats:
-    """The values below and above each place where a threshold may go, shape (2, places)."""
-    values = np.sort(column)
-    return np.array([values[:-1], values[1:]])[:, apart(values[:-1], values[1:])]
+class _Ranks:
+    """Counts, per feature, how many of the possible thresholds lie below a value."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.encoding = plain(sample)
+        values = np.sort(self.encoding(sample.raw).T)
+        pairs = zip(values[:, :-1], values[:, 1:], strict=True)
+        self.cuts = [midpoints(low, high)[apart(low, high)] for low, high in pairs]
+
+    def __call__(self, raw: Floats) -> Floats:
+        columns = zip(self.cuts, self.encoding(raw).T, strict=True)
+        return np.column_stack([cuts.searchsorted(column) for cuts, column in columns]).astype(float)
+
+    def thresholds(self, bounds: Floats) -> Floats:
+        """Bounds on ranks as bounds on features."""
+        result = bounds.copy()
+        for cuts, column in zip(self.cuts, result.T, strict=True):
+            finite = np.isfinite(column)
+            column[finite] = cuts[column[finite].astype(np.int64)]
+        return result
 
 
-@_on_ranks
+@_OnRanks
 def lightgbm(
     x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 300, num_leaves: int = 16, **settings: Any
-) -> Rules:
+) -> Grown:
     from lightgbm import Dataset, train
 
     parameters = {
@@ -71,10 +88,10 @@ def lightgbm(
         "verbosity": -1,
     }
     booster = train(parameters | settings, Dataset(x, y), n_estimators, keep_training_booster=True)
-    return lower.lightgbm_rules(booster, x.shape[1])
+    return partial(booster.predict, num_threads=1), partial(lower.lightgbm_rules, booster, x.shape[1])
 
 
-@_on_ranks
+@_OnRanks
 def xgboost(
     x: Floats,
     y: Floats,
@@ -84,9 +101,9 @@ def xgboost(
     max_depth: int = 4,
     gamma: float = 0.0,
     **settings: Any,
-) -> Rules:
+) -> Grown:
     """`gamma` is in thousandths of the target's variance, so that it means the same in any unit."""
-    from xgboost import DMatrix, train
+    from xgboost import Booster, DMatrix
 
     parameters: dict[str, Any] = {
         "learning_rate": 0.07,
@@ -99,10 +116,14 @@ def xgboost(
     }
     if signs.any():
         parameters["monotone_constraints"] = tuple(signs.tolist())
-    return lower.xgboost_rules(train(parameters | settings, DMatrix(x, y, nthread=1), n_estimators), x.shape[1])
+    rows = DMatrix(x, y, nthread=1)
+    booster = Booster(parameters | settings, [rows])
+    for tree in range(n_estimators):  # `train` would add callbacks and a copy of the model
+        booster.update(rows, tree)
+    return booster.inplace_predict, partial(lower.xgboost_rules, booster, x.shape[1])
 
 
-@_on_ranks
+@_OnRanks
 def forest(
     x: Floats,
     y: Floats,
@@ -113,7 +134,7 @@ def forest(
     max_depth: int = 50,
     min_samples_leaf: int = 1,
     **settings: Any,
-) -> Rules:
+) -> Grown:
     """A forest gains more from deep trees than from many, so it is the trees beyond 50 that give way to the cap."""
     from sklearn.ensemble import RandomForestRegressor
 
@@ -130,13 +151,13 @@ def forest(
         random_state=seed,
         **settings,
     )
-    return lower.forest_rules(grown.fit(x, y), x.shape[1])
+    return grown.fit(x, y).predict, partial(lower.forest_rules, grown, x.shape[1])
 
 
-@_on_ranks
+@_OnRanks
 def adaboost(
     x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 100, max_depth: int = 7, **settings: Any
-) -> Rules:
+) -> Grown:
     """AdaBoost.R2. The weighted median of monotone trees is monotone."""
     from sklearn.ensemble import AdaBoostRegressor
     from sklearn.tree import DecisionTreeRegressor
@@ -146,4 +167,4 @@ def adaboost(
     )
     rows = at_most(MOST_ROWS, len(y), seed)
     grown = AdaBoostRegressor(tree, n_estimators=n_estimators, random_state=seed, **settings).fit(x[rows], y[rows])
-    return lower.adaboost_rules(grown, x.shape[1])
+    return grown.predict, partial(lower.adaboost_rules, grown, x.shape[1])
