@@ -48,13 +48,15 @@ def test_a_whole_row_fills_down_and_part_of_one_gives_no_number(tmp_path):
 
     table = IronCalc(edited(export(MADE["tree"], "m"), fill), tmp_path).table("m Calculator")
     assert table.Prediction[30] == pytest.approx(MADE["tree"].predict(ROW)[0], rel=1e-9)
+    assert table.Prediction[29] == table.Check[29] == ""
     assert table.Prediction[31] == "#N/A" and table.Check[31].startswith("Fill the whole row")
 
 
 def test_the_curves_follow_the_base_case(tmp_path):
     def change(book):
-        for column, value in enumerate([0.3, None, "1.5", 150], 1):
+        for column, value in enumerate([0.3, 0, "1.5", 150], 1):
             book["m What-if"].cell(8, column).value = value
+        del book["m What-if"]["B8"]
 
     model, content = MADE["matern"], export(MADE["matern"], "m")
     table = IronCalc(edited(content, change), tmp_path).table("m Curves")
@@ -178,9 +180,9 @@ def test_a_model_too_wide_for_a_lambda_still_has_its_calculator(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "suffix", "wanted"),
     [
-        ("beam", "", "beam"), ("deep beam", "lower", "deep_beam_lower"), ("fc1", "", "fc1_"), ("fc1", "rows", "fc1_rows"),
-        ("R", "", "R_"), ("r2c3", "", "r2c3_"), ("28 day", "", "_28_day"), ("slope", "", "slope_"), ("true", "", "true_"),
-        ("f'c σ²", "", "f_c_σ_"),
+        ("beam", "", "beam"), ("deep beam", "lower", "deep_beam_lower"), ("fc1", "", "fc1_"),
+        ("fc1", "rows", "fc1_rows"), ("R", "", "R_"), ("r2c3", "", "r2c3_"), ("28 day", "", "_28_day"),
+        ("slope", "", "slope_"), ("true", "", "true_"), ("f'c σ²", "", "f_c_σ_"),
     ],
 )  # fmt: skip
 def test_defined_names_are_valid(name, suffix, wanted):

@@ -55,6 +55,9 @@ def by_hand(model, row):
 
 def assert_reproduced(model, raw):
     raw = np.vstack([raw, on_thresholds(model, raw, most=4)])
+    for feature in model.fitted.encoding.features:
+        if isinstance(feature, Number) and feature.log:  # neighbouring floats share a logarithm: try what can be typed
+            raw[:, feature.input] = [float(f"{value:.14g}") for value in raw[:, feature.input]]
     places, results = zip(*(by_hand(model, row) for row in raw), strict=True)
     assert list(places) == rule_of(model, raw).tolist()
     np.testing.assert_allclose(results, model.fitted(raw), rtol=1e-4, atol=1e-4)

@@ -35,7 +35,7 @@ class Step:
 class Program:
     """Steps by number. The first `width` numbers stand for the input cells.
 
-    A step is worked out where `gate` is 1. It is "" where the gate is 0, and the gate's error where that is one.
+    A step is worked out where `gate` is 1. Elsewhere it is "", or the gate's error if that is one.
     """
 
     def __init__(self, width: int, tables: Tables) -> None:

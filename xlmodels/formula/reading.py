@@ -36,28 +36,29 @@ def read(program: Program, columns: Sequence[Input], rows: Sequence[Sequence[Any
     raw = np.array([[column.read(cell) for column, cell in zip(columns, row, strict=True)] for row in rows], float)
     errors = [next((cell for cell in row if isinstance(cell, Error)), None) for row in rows]
     filled = [error or int(not np.isnan(values).all()) for error, values in zip(errors, raw, strict=True)]
-    program.gate = program.step("Filled in", Term(f'IF({_tidied("&".join(cells))}="",0,1)', filled))
+    started = program.step("Filled in", Term(f'IF({_tidied("&".join(cells))}="",0,1)', filled))
+    check = _check(program, columns, rows, started)  # before the gate: a row that holds an error has a Check too
 
-    found, faults = [], []
-    for column, cell, values, typed in zip(columns, cells, raw.T, zip(*rows, strict=True), strict=True):
+    program.gate, found = started, []
+    for column, cell, values in zip(columns, cells, raw.T, strict=True):
         shown = np.array([_shown(column, value) for value in values.tolist()], object)
         found.append(program.step(column.name, Term(_reading(column, cell, program.tables), shown)))
-        faults.append(
-            Term(
-                _fault(column, cell, program.tables), np.array([_fault_shown(column, entry) for entry in typed], object)
-            )
-        )
-
     refused = [any(isinstance(value, Error) for value in row) for row in zip(*(t.values for t in found), strict=True)]
-    accepted = [NOT_AVAILABLE if gate == 1 and bad else gate for gate, bad in zip(filled, refused, strict=True)]
-    text = f"IF({program.gate.text}=0,0,IF(ISERROR({'&'.join(term.text for term in found)}),NA(),1))"
-    started, program.gate = program.gate, None  # a refused row still has a Check
-    fault = program.joined("Check", faults, "&")
-    reasons = [reason[2:] if gate else "" for reason, gate in zip(fault.values, filled, strict=True)]
-    check = program.step("Check", Term(f'IF(IFERROR({started.text},1)=1,MID({fault.text},3,9999),"")', reasons))
-    program.gate = program.step("Accepted", Term(text, accepted))
+    accepted = [(NOT_AVAILABLE if bad else 1) if gate == 1 else gate for gate, bad in zip(filled, refused, strict=True)]
+    text = f"IF(ISERROR({'&'.join(term.text for term in found)}),NA(),1)"
+    program.gate = program.step("Accepted", Term(text, np.array(accepted, object)))
     raw[np.isinf(raw) | np.array([gate != 1 for gate in accepted])[:, None]] = np.nan
     return [term.text for term in found], raw, check
+
+
+def _check(program: Program, columns: Sequence[Input], rows: Sequence[Sequence[Any]], started: Term) -> Term:
+    faults = []
+    for place, column in enumerate(columns):
+        shown = np.array([_fault_shown(column, row[place]) for row in rows], object)
+        faults.append(Term(_fault(column, reference(place), program.tables), shown))
+    fault = program.joined("Check", faults, "&")
+    reasons = [reason[2:] if filled else "" for reason, filled in zip(fault.values, started.values, strict=True)]
+    return program.step("Check", Term(f'IF(IFERROR({started.text},1)=1,MID({fault.text},3,9999),"")', reasons))
 
 
 def _tidied(text: str) -> str:

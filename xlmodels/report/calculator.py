@@ -82,10 +82,10 @@ class _Sheets:
         program = translate(model, table.rows() + base.rows() + swept.rows(), self.level, self.parameters, coefficients)
         if coefficients:
             write_rules(Page(self.draft, coefficients.sheet), 1, model, coefficients)
-        curves = Page(self.draft, f"{self.name} Curves", typed="body")
+        curves = Page(self.draft, f"{self.name} Curves", typed=False)
         caveat, banded = _about_band(model, self.level)
         calling = self._add_lambdas(self.name, model, program)
-        live = "Change the base case in the yellow cells. Each chart varies one input. Dashes and pale bars are the bounds."
+        live = "Change the base case in the yellow cells. In the charts, dashes and pale bars are the bounds."
         follows = "These rows draw the what-if charts. They follow the base case: type there, not here."
         tables = [
             (calculator, table, [f"{model.target}: calculator", _TYPE + _about_contents(model), caveat, calling]),

@@ -55,7 +55,9 @@ class Layout:
         layout.headers[layout.free()] = NOTES
         for row, cells in enumerate(rows, HEADER_ROW + 1):
             for place, column, cell in zip(layout.inputs, columns, cells, strict=True):
-                layout.entries[row, place] = cell if isinstance(cell, Entry) else Entry(_plain(column, cell))
+                entry = cell if isinstance(cell, Entry) else Entry(_plain(column, cell))
+                if entry != Entry(None):
+                    layout.entries[row, place] = entry
         return layout
 
     def arrange(self, columns: Sequence[Input], results: Sequence[str]) -> None:

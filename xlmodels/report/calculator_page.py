@@ -6,7 +6,8 @@ from typing import Any
 
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor
 from openpyxl.drawing.xdr import XDRPositiveSize2D
-from openpyxl.styles import Font, PatternFill
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.units import pixels_to_EMU
 
@@ -26,9 +27,9 @@ _LOOKS: dict[str, dict[str, Any]] = STYLES | {
 
 
 class Page:
-    """`typed` is the look of the input cells."""
+    """`typed` says whether the inputs on it are the user's to change."""
 
-    def __init__(self, draft: Draft, title: str, typed: str = "input") -> None:
+    def __init__(self, draft: Draft, title: str, typed: bool = True) -> None:
         self.grid, self.typed = draft.grid(title), typed
         self.sheet, self.put = self.grid.sheet, self.grid.put
         self.sheet.sheet_view.showGridLines = False
@@ -40,6 +41,14 @@ class Page:
 
     def widen(self, column: int, characters: float) -> None:
         self._widths[column] = self.sheet.column_dimensions[get_column_letter(column)].width = characters
+
+    def invite(self, column: int, cells: str) -> None:
+        """Colour input cells by a rule. A styled empty cell, once openpyxl has saved it, is 0 to IronCalc."""
+        self.sheet.column_dimensions[get_column_letter(column)].alignment = Alignment(horizontal="center")
+        if self.typed:
+            look = _LOOKS["input"]
+            fill = PatternFill("solid", fgColor=look["fill"].fgColor, bgColor=look["fill"].fgColor)
+            self.sheet.conditional_formatting.add(cells, FormulaRule(["TRUE"], fill=fill, border=look["border"]))
 
     def pixels(self, first: int, last: int) -> float:
         return 7 * sum(self._widths.get(column, WIDTH) for column in range(first, last + 1))

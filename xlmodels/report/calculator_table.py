@@ -61,18 +61,21 @@ def write_table(page: Page, layout: Layout, model: Model, program: Program, firs
         fill(layout.results[title], f"{incomplete},{instead},{term.text})", term.values, look)
 
     for column, place in zip(model.columns, layout.inputs, strict=True):
-        page.sheet.add_data_validation(_validation(column, program, get_column_letter(place), layout))
-    for row in layout.live:
-        for place in layout.headers:
-            page.put(row, place, None, page.look(page.typed if place in layout.inputs else "body", align="center"))
+        cells = f"{get_column_letter(place)}{layout.live[0]}:{get_column_letter(place)}{layout.live[-1]}"
+        page.sheet.add_data_validation(_validation(column, program, cells))
+        page.invite(place, cells)
+    for row, place in product(layout.live, layout.headers.keys() - set(layout.inputs)):
+        page.put(row, place, None, page.look("body"))
 
 
 def write_entries(page: Page, layout: Layout) -> None:
     """What the user typed. It is written last, and so wins over anything of ours."""
     live = set(layout.live)
     for (row, place), entry in layout.entries.items():
-        if row in live and place in (*layout.inputs, *layout.results.values()):
-            look = page.look(page.typed, entry.number_format, "center")
+        if row in live and place in layout.inputs:
+            look = page.look("body", entry.number_format, "center")
+        elif row in live and place in layout.results.values():
+            look = page.look("input", entry.number_format, "center")  # typed over a formula
         else:
             look = page.look("body" if row in live and place in layout.headers else "plain", entry.number_format)
         stale = entry.formula and place not in layout.inputs  # it may have read the old model's results
@@ -109,7 +112,7 @@ def _write_headers(page: Page, layout: Layout, model: Model, level: float) -> No
                 page.say(row, place, place, words, "header" if row == layout.header_row else "note", "center")
 
 
-def _validation(column: Input, program: Program, letter: str, layout: Layout) -> DataValidation:
+def _validation(column: Input, program: Program, cells: str) -> DataValidation:
     """A drop-down, or a warning for a number that would be refused. Rows that are filled down take it along."""
     if column.levels:
         check = DataValidation("list", formula1=levels_of(column, program.tables)[0], error="Pick one from the list.")
@@ -118,5 +121,5 @@ def _validation(column: Input, program: Program, letter: str, layout: Layout) ->
         error = printable(f"Tested: {limits}. This value is far outside, and gives no prediction. Check its unit.")
         check = DataValidation("decimal", formula1=repr(column.least), formula2=repr(column.most), error=error[:225])
     check.errorStyle, check.allow_blank, check.showErrorMessage = "warning", True, True
-    check.add(f"{letter}{layout.live[0]}:{letter}{layout.live[-1]}")
+    check.add(cells)
     return check
