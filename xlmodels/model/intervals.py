@@ -38,19 +38,47 @@ class _Band(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Conformal(_Band):
-    """Offsets read from held-out errors. `scores` are observed minus predicted, in link units per unit of spread."""
+    """Offsets read from held-out errors. `scores` are observed minus predicted, in link units per unit of spread.
+
+    If whole `studies` were held out, their errors are alike, and all are `worth` only so many independent ones.
+    """
 
     scores: Floats
+    studies: int = 0
+    worth: float = math.inf
 
     def __post_init__(self) -> None:
         require_finite(self.scores, len(self.scores))
+        require(self.studies >= 0 and self.worth >= 1, "errors worth at least one")
 
     def offsets(self, level: float) -> tuple[float, float]:
-        width = _order_statistic(np.abs(self.scores), level)
+        width = self._limit(np.abs(self.scores), level, (1 + checked_level(level)) / 2)
         return -width, width
 
     def lower_offset(self, level: float) -> float:
-        return -_order_statistic(-self.scores, level)
+        return -self._limit(-self.scores, checked_level(level), level)
+
+    def caveat(self, level: float) -> str:
+        needed = _needed(level)
+        if not 0 < self.studies < needed:
+            return ""
+        return (
+            f"A {level * 100:g}% interval for a new study needs {needed} studies, and there are {self.studies}. "
+            "It has been widened on the assumption that errors are normal, so take it as a rough guide."
+        )
+
+    def _limit(self, scores: Floats, level: float, one_sided: float) -> float:
+        """The value that a share `level` of new scores stay under."""
+        count, needed = len(scores), _needed(level)
+        if count < needed:
+            raise InputError(f"A {level * 100:g}% bound needs {needed} rows, and this model has {count}.")
+        # A quantile of few independent values leans towards their middle.
+        share = _exact(level) + Fraction(max(level - 0.5, 0) / self.worth)
+        rank = min(max(math.ceil(share * (count + 1)), 1), count)
+        limit = float(np.partition(scores, rank - 1)[rank - 1])
+        if self.worth < needed or 0 < self.studies < needed:
+            return max(limit, math.sqrt(np.mean(scores**2)) * _student(one_sided, min(self.worth, count)))
+        return limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +108,16 @@ def checked_level(level: float) -> float:
     return level
 
 
-def _order_statistic(scores: Floats, level: float) -> float:
-    share = Fraction(checked_level(level)).limit_denominator(10**9)
-    rank = math.ceil(share * (len(scores) + 1))
-    if rank > len(scores):
-        needed = math.ceil(share / (1 - share))
-        raise InputError(f"A {level * 100:g}% bound needs {needed} rows, and this model has {len(scores)}.")
-    return float(np.partition(scores, rank - 1)[rank - 1])
+def _exact(level: float) -> Fraction:
+    return Fraction(str(float(checked_level(level))))
+
+
+def _needed(level: float) -> int:
+    """The fewest independent errors whose largest bounds a new one at `level`."""
+    return math.ceil(_exact(level) / (1 - _exact(level)))
+
+
+def _student(level: float, freedom: float) -> float:
+    """An upper quantile of Student's t, by Wallace's approximation."""
+    normal = NormalDist().inv_cdf(level) * (8 * freedom + 3) / (8 * freedom + 1)
+    return math.sqrt(freedom * math.expm1(normal**2 / freedom))
