@@ -87,6 +87,7 @@ def test_delimited_text(tmp_path, encoding, delimiter, mark):
         ("Stone,σ0 [MPa]\nC,0.5\n", {"Stone": ["C"], "σ0 [MPa]": [0.5]}),
         ('\ufeff"b, mm",d\n1,2\n', {"b, mm": [1], "d": [2]}),
         ("   a    b\n 1.5   20\n10.5    2\n", {"a": [1.5, 10.5], "b": [20, 2]}),
+        ("# a b\n1 2\n3 4\n", {"a": [1, 3], "b": [2, 4]}),
         ("a,b\n1,5\n2,7", {"a": [1, 2], "b": [5, 7]}),
         ("span (m)\n1,5\n2,25\n", {"span (m)": [1.5, 2.25]}),
         ("Mix type\nHigh strength\nLight weight\n", {"Mix type": ["High strength", "Light weight"]}),

@@ -178,3 +178,17 @@ def test_the_audit(tmp_path):
     assert audit["Duplicate rows"].to_numpy().tolist() == [["17, 22", 2]]
     assert audit["Sparse columns"].to_numpy().tolist() == [["s", 8, "33%"]]
     assert audit["Possible unit slips"].Cells.tolist() == ["C8 (0.45)"]
+
+
+def test_a_source_stays_the_group_when_it_is_excluded_as_an_input(tests):
+    assert chosen(tests.assign(Study=tests.index // 10), exclude=["Study"]).groups.name == "Study"
+
+
+def test_a_blank_among_shuffled_studies_is_not_filled_down(tests):
+    dataset = chosen(tests.assign(Study=["A", "B", "C", None] * 15))
+    assert dataset.groups.tolist()[:4] == ["A", "B", "C", "(no study)"]
+
+
+def test_a_symbol_is_not_taken_for_a_label(tests):
+    dataset = chosen(tests.assign(ID=tests.index % 7 + 0.5, Nb=[2, 3, 4] * 20, Split=np.arange(60) ** 0.5 % 1))
+    assert list(dataset.x) == ["b", "d", "fc", "ID", "Nb", "Split"]

@@ -121,3 +121,8 @@ def test_an_input_is_never_found_by_letter_or_by_its_twin(tmp_path):
         table.cells_for([Input("B")])
     with pytest.raises(InputError, match="a column of their own"):
         table.cells_for([Input("D"), Input("d")])
+
+
+def test_the_same_case_matters_more_than_a_unit_in_the_header():
+    table = Table.from_frame(pd.DataFrame({"D": [500], "d (mm)": [450]}))
+    assert table.cells_for([Input("d")]).d.tolist() == [450]

@@ -21,7 +21,7 @@ Tables = dict[str, pd.DataFrame]
 def inspect(table: Table) -> Tables:
     """The audit of a whole table, by title. A part with nothing to say is left out."""
     labels = ("labels", roles.RUNNING)
-    measured = [column for column in table.columns.values() if not roles.unfit(column, None).startswith(labels)]
+    measured = [column for column in table.columns.values() if not roles.unfit(column).startswith(labels)]
     return _audit(table, {}, measured, np.ones(len(table.rows), bool), {})
 
 
@@ -77,18 +77,10 @@ def _described(column: Column, uses: dict[str, str]) -> dict[str, Any]:
         kind, content = "number", f"{values.min():.6g} to {values.max():.6g}"
         content += " (10% is read as 0.1)" * column.written.fractions
     else:
-        levels = pd.Series(values).value_counts().index
-        kind, content = "date" if column.is_date else "text", listed([level[:24] for level in levels], most=3)
-    line = {
-        "Column": column.name,
-        "At": column.letter,
-        "Kind": kind,
-        "Unit": column.unit,
-        "Filled": len(values),
-        "Values": content,
-    }
-    if not column.letter:
-        del line["At"]
+        levels = [level if len(level) <= 16 else f"{level[:15]}…" for level in pd.Series(values).value_counts().index]
+        kind, content = "date" if column.is_date else "text", listed(levels, most=3 if len(levels) == 3 else 2)
+    line: dict[str, Any] = {"Column": column.name} | ({"At": column.letter} if column.letter else {})
+    line |= {"Kind": kind, "Unit": column.unit, "Filled": len(values), "Values": content}
     return line | {"Use": uses.get(column.name, "not named as an input")} if uses else line
 
 

@@ -61,31 +61,19 @@ def _summaries(profile: Profile, rows: Ints) -> list[int]:
     closing = np.logical_and.accumulate((labelled | (profile.filled[rows] <= 2))[::-1])[::-1]
     for at, column in enumerate(codes.T):
         # "Average" and "Total" can be categories, and "SD" a specimen, so the word alone is not enough.
-        for code in np.unique(column[summing[column]]):
+        for code in dict.fromkeys(column[summing[column]].tolist()):
             places = np.flatnonzero(column == code)
-            plain = len(texts[code]) > 3 and len(np.unique(column)) > max(SHORT, len(rows) / 2)
-            closes = closing[places].all() and len(places) == 1 and len(rows) > SHORT
-            misplaced = profile.numeric[at] and not np.count_nonzero(profile.kinds[rows[places[0]], :at] == Kind.NUMBER)
-            found[places] |= plain or closes or misplaced or _sum_up(profile, rows, places, labelled)
-    for at in (np.flatnonzero(labelled[1:]) + 1).tolist():  # a deviation follows its mean
-        found[at] |= found[at - 1] and not _recurs(codes, at, summing, found.sum())
-    if len(rows) > SHORT and not found.any():
-        values = profile.values(rows)
-        first = next(
-            (at for at in range(len(rows) - 4, len(rows)) if _adds_up(values[at], values[:at], 1e-9)), len(rows)
-        )
-        found[first:] = True
-    return rows[found].tolist()
-
-
-def _recurs(codes: Ints, at: int, summing: Bools, most: int) -> bool:
-    """Whether the label of the row `at` is used more often than `most` times."""
-    place = summing[codes[at]].argmax()
-    return bool((codes[:, place] == codes[at, place]).sum() > most)
+            among_names = len(texts[code]) > 3 and len(np.unique(column)) > max(SHORT, len(rows) / 2)
+            among_numbers = profile.numeric[at] and Kind.NUMBER not in profile.kinds[rows[places[0]], :at]
+            at_the_end = len(places) == 1 and closing[places[0]] and len(rows) > SHORT
+            follows = places[0] > 0 and found[places - 1].all()  # as a deviation does its mean
+            evident = among_names or among_numbers or at_the_end or follows
+            found[places] |= evident or _sum_up(profile, rows, places, labelled)
+    return rows[found].tolist() or _unlabelled_summaries(profile, rows)
 
 
 def _sum_up(profile: Profile, rows: Ints, places: Ints, labelled: Bools) -> bool:
-    """Whether most of the rows at `places` add up the unlabelled rows just above them."""
+    """Whether most of the rows at `places` add up the run of unlabelled rows just above them."""
     agreed = []
     for at in places[:20]:
         above = np.flatnonzero(~labelled[:at])
@@ -94,15 +82,24 @@ def _sum_up(profile: Profile, rows: Ints, places: Ints, labelled: Bools) -> bool
     return bool(np.mean(agreed) > 0.6)
 
 
-def _adds_up(row: Floats, above: Floats, tolerance: float) -> bool:
-    """Whether the numbers of `row` are the sums or the means of those `above`, wherever these vary."""
+def _unlabelled_summaries(profile: Profile, rows: Ints) -> list[int]:
+    """One of the last rows that is exactly the sum or the mean of those above it, and the rows after it."""
+    if len(rows) <= SHORT:
+        return []
+    values = profile.values(rows)
+    for at in range(len(rows) - 4, len(rows)):
+        # The centre point of a designed experiment is the mean too, but its numbers are round.
+        if _adds_up(values[at], values[:at], 1e-9, means=bool((np.abs(values[at] - values[at].round(4)) > 0).any())):
+            return rows[at:].tolist()
+    return []
+
+
+def _adds_up(row: Floats, above: Floats, tolerance: float, means: bool = True) -> bool:
+    """Whether the numbers of `row` are the sums, or the `means`, of those `above`, wherever these vary."""
     given = ~np.isnan(row) & (np.fmax.reduce(above, initial=-np.inf) > np.fmin.reduce(above, initial=np.inf))
     if not given.any():
         return False
     row, above = row[given], above[:, given]
-    sums = np.isclose(row, np.nansum(above, axis=0), rtol=tolerance) & (np.abs(row) > np.nanmax(np.abs(above), axis=0))
-    # The centre point of a designed experiment is the mean too, but it is a round number.
-    means = np.isclose(row, np.nanmean(above, axis=0), rtol=tolerance) & (
-        tolerance > 1e-3 or bool((row != row.round(4)).any())
-    )
-    return bool((sums | means).mean() > 0.7)
+    total = np.isclose(row, np.nansum(above, axis=0), rtol=tolerance) & (np.abs(row) > np.nanmax(np.abs(above), axis=0))
+    mean = np.isclose(row, np.nanmean(above, axis=0), rtol=tolerance) & means
+    return bool((total | mean).mean() > 0.7)

@@ -11,6 +11,7 @@ from xlmodels.data.grid import Kind
 from xlmodels.data.leaks import RESTATES, Leak, find_leaks, is_named_after, related
 from xlmodels.data.table import Table
 from xlmodels.errors import InputError
+from xlmodels.model.arrays import Floats
 from xlmodels.names import listed
 
 MOST_NAMED_LEVELS = 1000
@@ -62,7 +63,7 @@ def accept(target: Column, inputs: list[Column]) -> Choice:
             raise InputError(f"The input '{column.name}' is empty in every row that has a value of '{target.name}'.")
         if not column.is_number and (levels := len(pd.unique(column.labels))) > MOST_NAMED_LEVELS:
             raise InputError(f"The input '{column.name}' has {levels:,} labels. The limit is {MOST_NAMED_LEVELS:,}.")
-        why = roles.unfit(column, None)
+        why = roles.unfit(column)
         if why.startswith(("labels", "marks", "free", "dates")) or roles.is_numbering(column):
             choice.warnings.append(f"The input '{column.name}' may tell nothing about a new specimen ({why}).")
     return _warned(choice)
@@ -77,18 +78,21 @@ def _most_unreadable(columns: list[Column]) -> Column | None:
 
 def _restore_cause(choice: Choice, target: Column, candidates: list[Column]) -> None:
     """In y = 2x, x restates y and may count 1, 2, 3. It is the input all the same if nothing else bears on y."""
-    chance = 3.5 / np.sqrt(min(len(target.numbers), 2000))
-    if any(not column.is_number or related(column.numbers, target.numbers) > chance for column in choice.inputs):
-        return
-    for column in candidates:
-        why = choice.left_out.get(column.name)
-        doubtful = (why == RESTATES and not is_named_after(column, target)) or (
-            why == roles.RUNNING and not roles.is_numbering(column)
-        )
-        if doubtful and (not choice.inputs or related(column.numbers, target.numbers) > 0.9):
-            del choice.left_out[column.name]
-            choice.inputs = [each for each in candidates if each is column or each in choice.inputs]
-            return
+    causes = [
+        column
+        for column in candidates
+        if choice.left_out.get(column.name) in (RESTATES, roles.RUNNING)
+        and not (is_named_after(column, target) or roles.is_numbering(column))
+        and (not choice.inputs or related(column.numbers, target.numbers) > 0.9)
+    ]
+    if causes and not any(_bears_on(column, target.numbers) for column in choice.inputs):
+        del choice.left_out[causes[0].name]
+        choice.inputs = [column for column in candidates if column is causes[0] or column in choice.inputs]
+
+
+def _bears_on(column: Column, y: Floats) -> bool:
+    x = column.numbers if column.is_number else pd.Series(y).groupby(column.labels).transform("mean").to_numpy()
+    return related(x, y) > min(0.5, 3 / np.sqrt(len(y)))
 
 
 def _warned(choice: Choice) -> Choice:

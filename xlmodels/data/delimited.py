@@ -74,7 +74,7 @@ def _open(path: Path, encoding: str) -> Iterator[TextIO]:
 
 def _split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 

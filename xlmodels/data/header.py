@@ -35,7 +35,7 @@ def headings(grid: Grid, rows: list[int], places: list[int]) -> tuple[list[Headi
         for at, text in enumerate(line):
             inner = unbracketed(text)
             if text and any(upper[at] for upper in lines[:depth]) and (whole or (inner != text and is_unit(inner))):
-                units[at], line[at] = "" if is_missing(inner) or inner.lower() in _NO_UNIT else inner, ""
+                units[at], line[at] = inner if is_unit(inner) or (inner != text and not is_missing(inner)) else "", ""
     stacks = [list(dict.fromkeys(filter(None, (line[at] for line in lines)))) for at in range(len(places))]
     found = [
         Heading(place, name, unit, _aliases(name, stack, unit), bool(stack))

@@ -1,7 +1,7 @@
 """Finding the table in a sheet: its columns, and the rows of its header."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from xlmodels.data.body import data_rows
 from xlmodels.data.grid import Grid, Kind
 from xlmodels.data.header import Heading, headings, is_unit_row
-from xlmodels.data.places import letters
+from xlmodels.data.places import Area
 from xlmodels.data.profile import Profile
 from xlmodels.model.arrays import Bools, Ints
 from xlmodels.names import find
@@ -27,7 +27,7 @@ class Layout:
     header_row: int | None = None
     skipped: dict[int, str] = field(default_factory=dict)
     beside: list[int] = field(default_factory=list)  # columns with something else in them
-    others: list[str] = field(default_factory=list)  # where other tables lie, above or below
+    others: list[Area] = field(default_factory=list)  # tables above or below
 
     def holds(self, wanted: Sequence[str]) -> int:
         """How many of the `wanted` names the table has."""
@@ -44,42 +44,41 @@ def find_layout(grid: Grid, wanted: Sequence[str] = ()) -> Layout | None:
 
 
 def _blocks(kinds: Ints) -> list[list[int]]:
-    """Sets of columns that may be a table, those with most numbers first."""
+    """Sets of columns that may be a table. The first has most numbers, though a long thin list counts for less."""
     used = np.flatnonzero(kinds.any(axis=0))
     runs = np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)
     weights = (kinds >= Kind.NUMBER).sum(axis=0) + np.count_nonzero(kinds, axis=0) / 10
     blocks: list[tuple[Bools, list[int]]] = []
     for run in sorted(runs, key=lambda run: -weights[run].sum() * min(len(run), 4)):
         filled = np.count_nonzero(kinds[:, run[0] : run[-1] + 1], axis=1)
-        block = next((places for main, places in blocks[:MOST_TRIED] if _belongs(filled > 0, main)), None)
-        if block is None:
-            blocks.append((filled >= min(2, len(run) - 1, filled.max()) + (len(run) == 1), run.tolist()))
-        else:
+        if block := next((places for main, places in blocks[:MOST_TRIED] if _belongs(filled > 0, main)), None):
             block += run.tolist()
+        else:  # the rows of a block leave out its titles and footnotes
+            blocks.append((filled >= min(2, filled.max()), run.tolist()))
     return [sorted(places) for _, places in blocks]
 
 
 def _belongs(rows: Bools, main: Bools) -> bool:
     """Whether an empty column is a mere spacer. What is parked beside a table runs past it, or soon stops."""
     shared = np.flatnonzero(rows[main])
-    if len(shared) < 2 or (rows & ~np.logical_or.accumulate(main[::-1])[::-1]).sum() > 5 + 0.1 * len(shared):
+    beyond = rows[np.flatnonzero(main)[-1] + 1 :].sum()
+    if len(shared) < 2 or beyond > 5 + 0.1 * len(shared):
         return False
-    unbroken = shared[-1] - shared[0] < 1.2 * len(shared)
-    return len(shared) >= 0.8 * main.sum() - 1 or not unbroken
+    scattered = shared[-1] - shared[0] >= 1.2 * len(shared)
+    return scattered or len(shared) >= 0.8 * main.sum() - 1
 
 
 def _best(profile: Profile, wanted: Sequence[str]) -> Layout:
     """The best of the tables that lie one under another."""
-    spans = sorted(
-        pairwise([*_starts(profile), len(profile.filled)]), key=lambda span: -profile.numbers[slice(*span)].sum()
-    )
+    spans = list(pairwise([*_starts(profile), len(profile.filled)]))
+    spans.sort(key=lambda span: -profile.numbers[slice(*span)].sum())
     tables = {span: _table(profile, *span) for span in spans[: MOST_TRIED if wanted else 1]}
     best = max(tables, key=lambda span: tables[span].holds(wanted))
-    left, right = letters(profile.places[0]), letters(profile.places[-1])
-    others = [(top, np.flatnonzero(profile.numbers[top:end] > 1)) for top, end in spans if (top, end) != best]
-    return replace(
-        tables[best], others=[f"{left}{top + 1}:{right}{top + rows[-1] + 1}" for top, rows in others if len(rows) > 1]
-    )
+    for top, end in spans:
+        rows = top + np.flatnonzero(profile.numbers[top:end] > 1)
+        if (top, end) != best and len(rows) > 1:
+            tables[best].others.append(Area(top, profile.places[0], rows[-1] + 1, profile.places[-1] + 1))
+    return tables[best]
 
 
 def _starts(profile: Profile) -> list[int]:
@@ -122,7 +121,7 @@ def _header(profile: Profile, top: int, end: int) -> list[int]:
     first = top + int(np.argmax(profile.records[top:end]))
     names = [row for row in range(top, first) if profile.names_columns(row) and not _is_note(profile, row)]
     rows = [max(names, key=lambda row: profile.words[row])] if names else []
-    for row in range(rows[0] + 1, first) if rows else ():
+    for row in range(min(rows, default=first) + 1, first):
         if _continues(profile, row, rows[-1]):
             rows.append(row)
         elif profile.filled[row]:
@@ -135,11 +134,10 @@ def _header(profile: Profile, top: int, end: int) -> list[int]:
 
 
 def _is_note(profile: Profile, row: int) -> bool:
-    """Whether `row` is of the kind "Tested by: Lee", or a comment, with a row of words under it."""
-    text = profile.first_text(row)
-    return (text.endswith(":") or text.startswith("# ")) and bool(
-        profile.words[row + 1 : row + 10][: np.argmax(profile.records[row + 1 :])].any()
-    )
+    """Whether `row` is of the kind "Tested by: Lee", or a comment, with more words before the data begin."""
+    text, below = profile.first_text(row), slice(row + 1, None)
+    words = profile.words[below][: np.argmax(profile.records[below])]
+    return (text.endswith(":") or text.startswith("# ")) and bool(words.any())
 
 
 def _has_units(profile: Profile, row: int, above: int) -> bool:
@@ -152,10 +150,9 @@ def _continues(profile: Profile, row: int, above: int) -> bool:
         return True
     codes = profile.grid.codes[row:, profile.places[~profile.numeric & (profile.kinds[row] == Kind.WORD)]]
     category = (codes[1:] == codes[0]).sum(axis=0).max(initial=0) > 0.05 * len(codes)
-    lone = profile.filled[row] == 1 and profile.kinds[row, 0] and len(profile.places) > 1
-    return bool(profile.words[row]) and not (
-        category or lone or (profile.numbers[row] and not _is_numeric_header(profile, row))
-    )
+    section = profile.filled[row] == 1 and profile.kinds[row, 0] and len(profile.places) > 1
+    measured = profile.numbers[row] and not _is_numeric_header(profile, row)
+    return bool(profile.words[row]) and not (category or section or measured)
 
 
 def _groups(profile: Profile, row: int) -> bool:

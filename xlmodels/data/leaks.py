@@ -72,7 +72,7 @@ def is_named_after(column: Column, target: Column) -> bool:
 def _judge(column: Column, x: Floats | None, target: Column, y: Floats, after: bool) -> Leak | None:
     words = " ".join(words_of(column.name))
     if _FAILURE.search(words):
-        return Leak("another result: it is known only after the test")
+        return Leak("another result, known only after the test")
     if x is None:
         return None
     strength, named, given = related(x, y), is_named_after(column, target), ~np.isnan(x)
@@ -80,7 +80,7 @@ def _judge(column: Column, x: Floats | None, target: Column, y: Floats, after: b
     if strength > (0.8 if twin else 0.98 if named else 0.9995) or _is_rounded_multiple(x[given], y[given]):
         return Leak(RESTATES)
     if len(np.unique(x[given])) > 8 and np.isclose(x, y)[given].mean() > 0.5:
-        return Leak("another result: it equals the target in most rows")
+        return Leak("another result, equal to the target in most rows")
     alike = bool(column.unit) and same_unit(column.unit, target.unit)
     if alike and strength > 0.8 and (family := _family(column)) == _family(target):
         # fc may well be known before ft, and hw before hc.

@@ -17,6 +17,9 @@ class Area(NamedTuple):
     bottom: int = ROWS
     right: int = COLUMNS
 
+    def __str__(self) -> str:
+        return f"{letters(self.left)}{self.top + 1}:{letters(self.right - 1)}{self.bottom}"
+
 
 def letters(column: int) -> str:
     """The letters of a column counted from 0."""

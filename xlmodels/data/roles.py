@@ -6,20 +6,33 @@ import numpy as np
 import pandas as pd
 
 from xlmodels.data.column import Column
+from xlmodels.model.arrays import Floats
 
 RUNNING = "a running number"
 MOST_LEVELS = 50
 LEAST_FILLED = 0.2
 
-_SOURCE = (
-    r"ref|refs|references?|authors?|study|studies|papers?|sources?|citation|literature|researchers?|investigators?"
+
+def _one_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_SOURCE = _one_of(
+    "ref refs reference references author authors study studies paper papers source sources citation literature "
+    "researcher researchers investigator investigators publication doi program programme campaign "
+    "quelle autor auteur référence referencia 文献 来源 作者"
 )
-_SOURCE += r"|publication|doi|program|programme|campaign|quelle|autor|auteur|référence|referencia|文献|来源|作者"
-_NUMBERING = r"no|nr|nb|num|number|id|ids|#|code|label|name|mark|designation|index|idx|serial"
-_TESTED = (
-    r"specimen|sample|test|mix|mixture|beam|column|wall|slab|unit|site|case|record|row|run|item|batch|data|s|sl|sr"
+_NUMBERING = _one_of("no nr nb num number id ids # code label name mark designation index idx serial")
+_SOURCE_FILLER = _NUMBERING | _one_of("year data first test experimental original of and the s")
+_TESTED = _one_of(
+    "specimen sample test mix mixture beam column wall slab unit site case record row run item batch s sl sr"
 )
-_ADDED = re.compile(r"(Prediction|Lower|Upper|Check)( \(?(column )?\w+\)?)?")
+_SPLIT = _one_of("fold folds split subset partition train training set")
+_SPLIT_FILLER = _one_of("study cv test data k is val validation id")
+_ORIGIN = _one_of("year country journal institution university laboratory")
+_REMARK = _one_of("note notes comment comments remark remarks observation observations url link")
+_DITTO = ('"', "''", "”", "〃", "ditto", "same", "ibid", "ibid.")
+_ADDED = re.compile(r"(Prediction|Lower|Upper|Check)( \d+| \(column \w+\))?")
 _CITED = re.compile(r"et[ ._]+al|[^\W\d]{3}.*[ (,](19|20)\d\d[a-z]?\b")
 
 
@@ -29,15 +42,18 @@ def words_of(name: str) -> list[str]:
 
 
 def is_source(column: Column) -> bool:
-    """Whether the column says which study each row comes from."""
-    if _reads(column, _SOURCE, rf"{_NUMBERING}|year|data|first|test|experimental|original|of|and|the|s"):
-        return not column.is_number or not (column.numbers[column.filled] % 1).any()
-    cited = sum(bool(_CITED.search(text)) for text in column.texts[1:200])
-    return not column.is_number and cited > max(2, 0.6 * len(column.texts[1:200])) and not _is_remark(column)
+    """Whether the column says which study each row comes from, by its header or by its citations."""
+    if _reads(column, _SOURCE, _SOURCE_FILLER):
+        return not column.is_number or _is_whole(column)
+    texts = column.texts[1:200]
+    cited = sum(bool(_CITED.search(text)) for text in texts)
+    return not column.is_number and cited > max(2, 0.6 * len(texts)) and not _is_remark(column)
 
 
 def is_numbering(column: Column) -> bool:
-    """Whether the header names a label or a serial number. "No. of bars" and "Plasticity index" do not."""
+    """Whether the header names a label or a serial number. "No. of bars" does not, and ID can be a diameter."""
+    if column.is_number and len(words_of(column.name)) == 1 and not (_is_whole(column) and _distinct(column) > 8):
+        return False
     return _reads(column, _NUMBERING, _TESTED)
 
 
@@ -48,55 +64,58 @@ def added_columns(columns: list[Column]) -> list[Column]:
 
 
 def studies(column: Column) -> pd.Series:
-    """Each row's study. A label that is written once, or continued by ditto marks, holds for the rows under it."""
+    """Each row's study. Where studies come in runs of rows, a label holds for the blanks and ditto marks under it."""
     labels = pd.Series(column.labels, dtype=object, name=column.name)
-    ditto = labels.isin(['"', "''", "”", "〃", "ditto", "Ditto", "same", "Same", "ibid.", "Ibid."])
-    labels = labels.mask(ditto)
-    once = (labels == labels.shift()).sum() <= 0.2 * labels.count()
-    return labels.mask(ditto | once, labels.ffill()).fillna("(no study)").astype(str)
+    labels = labels.mask(labels.str.lower().isin(_DITTO))
+    runs = (labels.dropna() != labels.dropna().shift()).sum()
+    return (labels.ffill() if runs <= 2 * labels.nunique() else labels).fillna("(no study)").astype(str)
 
 
-def unfit(column: Column, groups: pd.Series | None) -> str:
+def unfit(column: Column, groups: pd.Series | None = None) -> str:
     """Why `column` is no input, or "" if it can be one."""
-    count = int(column.filled.sum())
-    distinct = len(pd.unique(column.values[column.filled]))
-    ticked = not column.is_number and count < 0.9 * len(column.filled)
+    count, distinct, rows = int(column.filled.sum()), _distinct(column), len(column.filled)
+    ticked = not column.is_number and count < 0.9 * rows  # one label against blanks
     if not count:
         return "empty"
     if is_source(column) or (groups is not None and _describes(column, groups)):
         return "describes the source, not the specimen"
     if distinct == 1 and not ticked:
         return "constant"
-    if _reads(
-        column, r"folds?|split|subset|partition|train|training|set", r"study|cv|test|data|k|is|val|validation|id"
-    ):
+    if distinct <= 20 and _reads(column, _SPLIT, _SPLIT_FILLER):
         return "marks a split of the data"
-    if column.is_date or _reads(column, r"date|timestamp", r"\w+"):
+    if column.is_date or (not column.unit and {"date", "timestamp"} & set(words_of(column.name))):
         return "dates"
     if _is_remark(column):
         return "free text"
-    if column.is_number and _is_running(column.numbers[column.filled]) and not column.unit:
+    if column.is_number and not column.unit and _is_whole(column) and _counts_up(column.numbers[column.filled]):
         return RUNNING
-    if is_numbering(column) or (distinct > 12 and _reads(column, "specimen|sample", "test")):
+    if is_numbering(column) or (distinct > 12 and _reads(column, _one_of("specimen sample"), _one_of("test"))):
         return "labels"
-    if count < LEAST_FILLED * len(column.filled):
-        return f"nearly empty: {count:,} of {len(column.filled):,} rows"
+    if count < LEAST_FILLED * rows:
+        return f"nearly empty, with {count:,} of {rows:,} rows"
     if not column.is_number and distinct > min(MOST_LEVELS, max(4, count / 2)):
-        return f"labels: {distinct:,} different ones"
+        return f"labels, {distinct:,} different ones"
     return ""
 
 
-def _reads(column: Column, key: str, filler: str) -> bool:
-    """Whether the header has a `key` word, and otherwise only `filler`."""
-    words = words_of(column.name)
-    keyed = [bool(re.fullmatch(key, word)) for word in words]
-    return any(keyed) and all(hit or re.fullmatch(filler, word) for hit, word in zip(keyed, words, strict=True))
+def _reads(column: Column, keys: frozenset[str], filler: frozenset[str]) -> bool:
+    """Whether the header has one of the `keys`, and otherwise only `filler`."""
+    words = set(words_of(column.name))
+    return bool(words & keys) and words <= keys | filler
+
+
+def _distinct(column: Column) -> int:
+    return len(pd.unique(column.values[column.filled]))
+
+
+def _is_whole(column: Column) -> bool:
+    numbers = column.numbers[column.filled]
+    return bool((numbers == numbers.round()).all())
 
 
 def _describes(column: Column, groups: pd.Series) -> bool:
-    if not _reads(
-        column, r"year|country|journal|institution|university|laboratory", r"of|publication|published|region"
-    ):
+    """Whether the column holds a year or a place that is one and the same within most studies."""
+    if not _reads(column, _ORIGIN, _one_of("of publication published region")):
         return False
     return bool((pd.Series(column.values).groupby(groups.to_numpy()).nunique() <= 1).mean() > 0.7)
 
@@ -105,22 +124,15 @@ def _is_remark(column: Column) -> bool:
     if column.is_number:
         return False
     wordy = len(column.texts) > 12 and np.mean([text.count(" ") for text in column.texts]) > 12
-    return bool(wordy) or _reads(column, r"notes?|comments?|remarks?|observations?|url|link", r"\w+")
+    return bool(wordy or _REMARK.intersection(words_of(column.name)))
 
 
-def _is_running(numbers: np.ndarray) -> bool:
-    """Whole numbers that count up, in any order and with a few gone, or that start again with each series."""
-    if len(numbers) < 8 or (numbers % 1).any():
-        return False
+def _counts_up(numbers: Floats) -> bool:
+    """In any order and with a few numbers gone, or afresh in each series. Series of one length are a design."""
     values = np.unique(numbers)
-    once = len(values) > 0.95 * len(numbers) and (np.diff(values) == 1).mean() > 0.75
-    return bool(
-        once
-        or (
-            len(values) > 12
-            and len(numbers) > 20
-            and values[0] <= 1
-            and (np.diff(numbers) == 1).mean() > 0.8
-            and len(set(np.diff(np.flatnonzero(numbers == values[0])))) > 1
-        )
-    )
+    if len(values) < 8:
+        return False
+    if len(values) > 0.95 * len(numbers):
+        return bool((np.diff(values) == 1).mean() > 0.75)
+    lengths = np.diff(np.flatnonzero(numbers == values[0]))
+    return bool(values[0] <= 1 and (np.diff(numbers) == 1).mean() > 0.8 and len(set(lengths)) > 1)

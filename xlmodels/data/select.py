@@ -40,10 +40,10 @@ def select(
     if group and level_key(group) != "none":
         study.group_by(group)
     named = list(dict.fromkeys(map(study.column, inputs)))
-    for column in map(study.column, exclude):
-        study.uses.setdefault(column.name, "excluded")
     if not group:
         study.seek_group(named)
+    for column in map(study.column, exclude):
+        study.uses.setdefault(column.name, "excluded")
     choice = study.choose_inputs(named)
     chosen = {column.name for column in choice.inputs}
     used = [column for column in named or study.table.columns.values() if column.name in chosen or column is base]

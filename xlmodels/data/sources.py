@@ -36,14 +36,13 @@ def check_aligned(grid: Grid, layout: Layout, dialect: delimited.Dialect, path: 
     if not len(layout.rows):
         return
     lengths, last = grid.lengths[layout.rows], layout.headings[-1].place
-    header = layout.header_row
-    usual = np.bincount(lengths).argmax() if header is None else max(grid.lengths[header], last + 1)
+    usual = np.bincount(lengths).argmax() if layout.header_row is None else grid.lengths[layout.header_row]
     if dialect.delimiter == " ":
         odd = lengths != usual
     else:  # a note after the last value is harmless
         numbers = grid.kinds[layout.rows, last:] == Kind.NUMBER
         moved = numbers[:, 1:].any(axis=1) if numbers[:, 0].mean() > 0.5 else numbers[:, 0]
-        odd = (lengths > usual) & moved
+        odd = (lengths > max(usual, last + 1)) & moved
     if odd.any():
         at = odd.argmax()
         raise InputError(

@@ -102,11 +102,12 @@ class Table:
 
     def named(self, name: str) -> list[Column]:
         """The columns that have this header, or failing that, have it in another header row or before their unit."""
-        if found := find(name, self.columns):
-            return [self.columns[each] for each in found]
+        if name in self.columns:
+            return [self.columns[name]]
         aliases = {column: {*column.aliases, _bare(column.name)} for column in self.columns.values()}
-        found = find(name, set().union(*aliases.values()))
-        return [column for column, names in aliases.items() if names.intersection(found)]
+        found = find(name, set(self.columns).union(*aliases.values()))  # together, so that d is "d (mm)" before "D"
+        headed = [column for header, column in self.columns.items() if header in found]
+        return headed or [column for column, names in aliases.items() if names.intersection(found)]
 
     def column(self, name: object) -> Column:
         """The column that a user means by `name`: its header, or where no header matches, its letter."""
@@ -195,7 +196,7 @@ def _table(grid: Grid, layout: Layout, source: str) -> Table:
     if len(rows):
         grid.fill_down([area for area in grid.merged if area.top >= rows[0]])
         first, last = layout.headings[0].place, layout.headings[-1].place
-        source += f", {letters(first)}{header_row or rows[0] + 1}:{letters(last)}{rows[-1] + 1}"
+        source += f", {Area(header_row - 1 if header_row else rows[0], first, rows[-1] + 1, last + 1)}"
     return Table(
         {each.name: read_column(grid, rows, each, letters(each.place)) for each in layout.headings},
         rows + 1,
