@@ -18,7 +18,7 @@ from xlmodels.model.rules import Rules
 MOST_LEAVES = 20_000
 MOST_ROWS = 20_000  # for one tree of a forest, or for AdaBoost
 
-Grown = tuple[Callable[[Floats], Floats], Callable[[], Rules]]  # the library's predict, and its lowering
+Grown = tuple[Callable[[Floats], Any], Callable[[], Rules]]  # the library's predict, and its lowering
 
 
 class _OnRanks:

@@ -15,20 +15,20 @@ EFFORT = 40_000  # the work allowed for one row against one background row, in t
 ALWAYS_EXACT = 6  # inputs
 
 
-def shapley(fitted: Fitted, raw: Floats, background: Floats) -> Floats:
+def shapley(fitted: Fitted, raw: Floats, background: Floats, effort: int = EFFORT) -> Floats:
     """Per row, the mean prediction for `background` and then each input's share. They sum to the prediction.
 
     Summed boxes have a closed form. For other models every coalition is tried if they are few enough. Otherwise the
     shares are averaged over fixed orders of the inputs and their reverses, which is exact up to pairwise interactions.
     """
     if fitted.link == Link() and isinstance(fitted, Blend):
-        parts = zip(fitted.parts, fitted.weights, strict=True)
-        return np.sum([weight * shapley(part, raw, background) for part, weight in parts], axis=0)
+        parts = [shapley(part, raw, background, effort // len(fitted.parts)) for part in fitted.parts]
+        return np.tensordot(fitted.weights, parts, axes=1)
     result = np.zeros((len(raw), 1 + raw.shape[1]))
     result[:, 0] = fitted(background).mean()
     sources = [inputs_of(feature) for part in predictors(fitted) for feature in part.encoding.features]
     used = np.array(sorted(set().union(*sources)), dtype=np.int64)
-    affordable = EFFORT // sum(map(_cost, predictors(fitted)))
+    affordable = effort // sum(map(_cost, predictors(fitted)))
     for block in blocks(len(raw), 256):
         rows = raw[block]
         if isinstance(fitted, Predictor) and _sums_boxes(fitted):
