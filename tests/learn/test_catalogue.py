@@ -17,7 +17,7 @@ from xlmodels.study.settings import MODELS
 
 NAMES = [name for name in MODELS if name not in ("equation", "gp", "blend")]
 QUICK = {
-    "mlp": {"max_iter": 80},
+    "mlp": {"n_iter_no_change": 80},
     "forest": {"max_trees": 15},
     "adaboost": {"n_estimators": 15},
     "xgboost": {"n_estimators": 60},

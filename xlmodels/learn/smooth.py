@@ -1,11 +1,9 @@
 """The smooth learners from scikit-learn: a support vector machine and a neural network, on standardised data."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 
@@ -38,10 +36,11 @@ def mlp(sample: Sample, seed: int, **settings: Any) -> Predictor:
         "alpha": 0.1,
         "learning_rate_init": 0.008,
         "batch_size": -(-len(x) // batches),  # a short last batch would jolt the final weights
-        "max_iter": epochs,
-        "n_iter_no_change": epochs,
+        # No pass counts as an improvement, so training ends after `epochs`. Reaching `max_iter` would raise a warning.
+        "tol": 1e9,
+        "n_iter_no_change": epochs - 2,
+        "max_iter": epochs + 1,
     }
     network = MLPRegressor(hidden_layer_sizes=(128, 64, 32), random_state=seed, **defaults | settings)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        network.fit(inputs(x).astype(np.float32), target(sample.y).astype(np.float32))
+    network.fit(inputs(x).astype(np.float32), target(sample.y).astype(np.float32))
     return Predictor(encoding, mlp_network(network, inputs, replace(target, sd=sample.y.std())))  # 0 for a constant
