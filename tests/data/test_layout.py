@@ -36,6 +36,10 @@ LAYOUTS = {
     "descriptions over symbols": [["Name", "Width", "Depth", "Strength", "Shear"], HEADER, UNITS, *ROWS],
     "unit row": [HEADER, ["-", "(mm)", "[mm]", "N/mm²", "kN"], *ROWS],
     "labelled unit row": [HEADER, ["Units", "mm", "mm", "MPa", "kN"], [], *ROWS],
+    "unusual units": [HEADER, [None, "mm", "mm", "N/sq.mm", "tonnef"], *ROWS],
+    "units like symbols": [HEADER, [None, "m", "m", "-", "t"], *ROWS],
+    "legend below": [HEADER, *ROWS, [], ["Symbol", "Meaning", "Unit"], ["b", "width", "mm"], ["V", "shear", "kN"]],
+    "numbered footnotes": [HEADER, *ROWS, [1, "Failed in flexure"], [2, "Estimated"]],
     "column numbers": [HEADER, ["(1)", "(2)", "(3)", "(4)", "(5)"], *ROWS],
     "line breaks and spaces": [["Specimen\n", " b", "d ", "fc\u00a0", "V\r\n"], *ROWS],
     "empty rows": [HEADER, *(line for row in ROWS for line in ([], row))],
@@ -101,6 +105,17 @@ def test_odd_rows_to_predict_stay_aligned(tmp_path, rows):
     assert table.rows.tolist() == list(range(2, len(rows) + 2))
 
 
+def test_a_failed_first_test_is_not_part_of_the_header(tmp_path):
+    table = read(text_file(tmp_path / "t.csv", [HEADER, ["B0", "see note", "n/a", "-", "failed early"], *ROWS]))
+    assert list(table.frame) == HEADER and "E2 (failed early)" in table.problems[-1]
+
+
+def test_a_title_over_text_separated_by_spaces(tmp_path):
+    title = ["Tests of beams that were made at our own laboratory"]
+    (tmp_path / "t.txt").write_bytes("\n".join(" ".join(map(str, row)) for row in [title, HEADER, *ROWS]).encode())
+    assert list(read(tmp_path / "t.txt").frame) == HEADER
+
+
 def test_merged_headings_tell_equal_names_apart(tmp_path):
     header = [["Mix", "Steel", None, "Strength", None], [None, "f", "E", "f", 28], [None, "MPa", "GPa", "MPa", "MPa"]]
     table = read(workbook(tmp_path / "t.xlsx", [*header, *ROWS], merge=["A1:A3", "B1:C1", "D1:E1"]))
@@ -120,6 +135,10 @@ def test_merged_headings_tell_equal_names_apart(tmp_path):
         ([["Mix", "w/c", 7, 28, 90]], ["Mix", "w/c", "7", "28", "90"]),
         ([["Mix", "D", "d", "h", "h"]], ["Mix", "D", "d", "h (column D)", "h (column E)"]),
         ([["", "Section", "", "", ""], ["Mix", "m", "d", "h", "t"]], ["Mix", "m", "d", "h", "t"]),
+        (
+            [["Mix", "Width", "Depth", "Mass", "Time"], ["", "b (mm)", "d (mm)", "m (kg)", "t (s)"]],
+            ["Mix", "b (mm)", "d (mm)", "m (kg)", "t (s)"],
+        ),
         ([], ["Column A", "Column B", "Column C", "Column D", "Column E"]),
     ],
 )

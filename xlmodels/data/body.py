@@ -30,19 +30,23 @@ def data_rows(profile: Profile, start: int, end: int, header: list[int], inside:
     full = 2 * numbers[rows] > common if common else 2 * filled[rows] > width
     last = rows[full].max(initial=start)
     gap = next((row for row in range(last + 1, end) if not numbers[row]), end)
+    long = len(rows) > SHORT
 
     skipped = dict.fromkeys(_summaries(profile, rows), "a total or a statistic")
-    if len(rows) > SHORT and header and _numbers_columns(profile.line(rows[0])):
+    if long and header and _numbers_columns(profile.line(rows[0])):
         skipped[int(rows[0])] = "the numbers of the columns"
     for row in rows[~full | ~profile.records[rows]].tolist():
-        short = 2 * filled[row] <= width and (filled[row] == 1 or not profile.kinds[row, profile.numeric].any())
-        note = (common and short) or (row > last and _NOTE.match(profile.first_text(row)))
-        stray = (row > gap and numbers[row] <= max(1, common / 4)) or (row > last and 4 * filled[row] < common)
+        short = common and 2 * filled[row] <= width
+        heading = short and (filled[row] == 1 or not profile.kinds[row, profile.numeric].any())
+        footnote = row > last and _NOTE.match(profile.first_text(row))
+        # Past the last full row, what is left of a test has only numbers, and follows without a break.
+        wordy = long and profile.words[row] and filled[row] < width and (short or row > gap)
+        scant = (row > gap and short and numbers[row] <= max(1, common / 4)) or 4 * filled[row] < common
         if not numbers[row] and profile.repeats(row, header):
             skipped[row] = "the header again"
-        elif note and not numbers[row]:
+        elif not numbers[row] and (heading or footnote):
             skipped.setdefault(row, "a note or a heading")
-        elif stray and (numbers[row] or (common and 2 * filled[row] <= width)):
+        elif row > last and (wordy or scant):
             skipped.setdefault(row, "below the table")
     return rows[~np.isin(rows, list(skipped))], dict(sorted(skipped.items()))
 
@@ -56,10 +60,11 @@ def _summaries(profile: Profile, rows: Ints) -> list[int]:
     """The rows of totals and statistics."""
     texts = profile.grid.texts
     summing = np.array([len(text) < 60 and bool(_SUMMARY.fullmatch(text)) for text in texts])
-    codes = profile.grid.codes[np.ix_(rows, profile.places[:5])]
+    worded = np.flatnonzero((profile.kinds[rows] == Kind.WORD).any(axis=0))
+    codes = profile.grid.codes[np.ix_(rows, profile.places[worded])]
     labelled, found = summing[codes].any(axis=1), np.zeros(len(rows), bool)
     closing = np.logical_and.accumulate((labelled | (profile.filled[rows] <= 2))[::-1])[::-1]
-    for at, column in enumerate(codes.T):
+    for at, column in zip(worded, codes.T, strict=True):
         # "Average" and "Total" can be categories, and "SD" a specimen, so the word alone is not enough.
         for code in dict.fromkeys(column[summing[column]].tolist()):
             places = np.flatnonzero(column == code)

@@ -55,10 +55,10 @@ def is_unit_row(line: list[str], above: list[list[str]], strictly: bool = False)
     known = [text for text in cells if text in clear or is_unit(text) or text.lower() in _NO_UNIT]
     if len(clear) == len(cells):
         return True
-    likely = any(not is_missing(text) for text in clear) and len(known) >= 0.6 * len(cells)
-    return len(names - {""}) >= 0.8 * len(cells) - 1 and (
-        likely or (not strictly and len(set(cells)) <= 0.6 * len(cells))
-    )
+    telling = any(not is_missing(text) for text in clear) and 2 * len(known) >= len(cells)
+    symbols = len(known) == len(cells) and (bool(clear) or len(set(cells)) < len(cells))
+    repetitive = not strictly and len(set(cells)) <= 0.6 * len(cells)
+    return len(names - {""}) >= 0.8 * len(cells) - 1 and (telling or symbols or repetitive)
 
 
 def distinct(names: list[str], tags: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Finding the table in a sheet: its columns, and the rows of its header."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -103,10 +104,15 @@ def _table(profile: Profile, top: int, end: int) -> Layout:
     header = _header(profile, top, end)
     start = header[-1] + 1 if header else top
     found, header_row = headings(profile.grid, header, profile.places.tolist())
-    # A column with no header is part of the table only if it is filled like one.
+    # A column with no header counts only if it is filled like the others, and a title cut at its spaces names none.
     counts = np.count_nonzero(profile.kinds[start:end], axis=0)
     usual = np.median(counts[[each.named for each in found]]) if header else 0
-    found = [each for each, count in zip(found, counts, strict=True) if each.named or count > 0.8 * usual]
+    reach = profile.grid.lengths[header_row] if header_row is not None else 0
+    found = [
+        each
+        for each, count in zip(found, counts, strict=True)
+        if count > 0.8 * usual or (each.named and (count or each.place < reach))
+    ]
     places = [each.place for each in found]
     rows, skipped = data_rows(profile, start, end, header, np.isin(profile.places, places))
     beside = set(np.flatnonzero(profile.grid.kinds[start:end].any(axis=0)).tolist()) - set(places)
@@ -148,11 +154,14 @@ def _continues(profile: Profile, row: int, above: int) -> bool:
     """Whether `row` belongs to the header above it, and is not a section's heading or a row of data gone wrong."""
     if _has_units(profile, row, above):
         return True
+    if not profile.words[row] or (profile.numbers[row] and not _is_numeric_header(profile, row)):
+        return False
     codes = profile.grid.codes[row:, profile.places[~profile.numeric & (profile.kinds[row] == Kind.WORD)]]
     category = (codes[1:] == codes[0]).sum(axis=0).max(initial=0) > 0.05 * len(codes)
+    shape, next_shape = (re.sub(r"\d+", "0", profile.line(each)[0]) for each in (row, row + 1))
+    specimen = "0" in shape and shape == next_shape
     section = profile.filled[row] == 1 and profile.kinds[row, 0] and len(profile.places) > 1
-    measured = profile.numbers[row] and not _is_numeric_header(profile, row)
-    return bool(profile.words[row]) and not (category or section or measured)
+    return not (category or specimen or section)
 
 
 def _groups(profile: Profile, row: int) -> bool:

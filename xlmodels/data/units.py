@@ -9,8 +9,8 @@ _SYMBOLS = (
     r"secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?|months?|years?|yrs?|"
     r"%|‰|percent|pct|wt\.? ?%|vol\.? ?%|με|microstrain|(?:milli|centi)?met(?:re|er)s?|megapascals?|kilonewtons?"
 )
-_TERM = rf"(?:{_SYMBOLS})(?:\^?-?[1-4])?"
-_UNIT = re.compile(rf"(?:1/)?{_TERM}(?:[/·⋅*. -]+\(?{_TERM}\)?){{0,3}}\.?")
+_TERM = rf"(?:(?:sq|cu)\.? ?)?(?:{_SYMBOLS})(?:\^?-?[1-4])?"
+_UNIT = re.compile(rf"(?:1/)?{_TERM}(?:(?:[/·⋅*. -]+|/ ?\(){_TERM}\)?){{0,3}}\.?")
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _SYNONYMS = {
     "n/mm2": "mpa", "mn/m2": "mpa", "megapascal": "mpa", "kn/m2": "kpa", "kn/mm2": "gpa", "n/m2": "pa", "pct": "%",
