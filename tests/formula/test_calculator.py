@@ -118,12 +118,17 @@ def test_the_formula_reads_the_table_of_coefficients(tmp_path):
 def test_an_export_holds_only_what_its_formulas_need(learner, holds):
     table = simulated(60).assign(source=[f"Secret {at % 6}" for at in range(60)], unused_column=123456.0)
     model = xlmodels.fit(table, target="y", inputs=["a", "b", "kind"], group="source", model=learner, jobs=1)
-    content = export(replace(model, provenance={"source": "Secret.xlsx"}), "m")
+    content = export(replace(model, provenance={"source": "Secret.xlsx"}, band=replace(model.band, spread=None)), "m")
     everything = "".join(parts(content).values())
     assert not re.search('(?i)secret|unused_column|hidden="1"[^>]*r:id|state="(very)?hidden', everything)
     assert not any(f"<v>{y!r}</v>" in everything for y in table.y.tolist())
     assert ("holds training inputs" in everything) == holds
     assert (Cached(content).table("m Calculator").Prediction != "").sum() == 1
+
+
+def test_an_export_says_when_its_interval_holds_training_inputs():
+    band = Conformal(np.ones(40), spread=MADE["matern"].fitted)
+    assert "holds training inputs" in Cached(export(replace(MADE["line"], band=band), "m")).rows("m Calculator")[1][0]
 
 
 def wide(width, count, leaves, slopes=False):

@@ -34,28 +34,26 @@ def lambdas(name: str, model: Model, program: Program, level: float) -> list[Lam
     parameters = _parameters(model)
     inputs = ", ".join(f"{column.name} [{column.unit}]" if column.unit else column.name for column in model.columns)
     target = f"{model.target} [{model.unit}]" if model.unit else model.target
-    # A range would be broadcast against the model's tables, and give a number that means nothing.
-    single = "*".join(f"{size}({'&'.join(parameters)})" for size in ("ROWS", "COLUMNS"))
     found = []
     for which, title in enumerate(program.results, 1):
-        call = f"IF(IFERROR({single},1)>1,#VALUE!,{_link(name, 1)}({','.join([str(which), *parameters])}))"
+        call = f"{_link(name, 1)}({','.join([str(which), *parameters])})"
         comment = printable(f"{purposes[title]} {target}. One value each for: {inputs}")
         if len(comment) > MOST_COMMENT:
             comment = comment[: MOST_COMMENT - 1] + "…"
         function = defined_name(name, "" if which == 1 else title.lower())
         found.append(Lambda(function, f"_xlfn.LAMBDA({','.join(parameters)},{call})", comment))
     chain = _chain(name, program)
-    return found + chain if chain and all(len(item.formula) < MOST_CHARACTERS for item in found) else []
+    return found + chain if chain and all(len(item.formula) < MOST_CHARACTERS for item in found + chain) else []
 
 
 def _parameters(model: Model) -> list[str]:
     """The inputs' names, which Excel shows while a call is typed. It ignores case, so D and d must differ."""
     taken: dict[str, str] = {}
-    for column in model.columns:
+    for place, column in enumerate(model.columns, 1):
         text = "_".join(re.findall("[A-Za-z0-9]+", "".join(map(_spelt, column.name))))[:24]
         text = defined_name(text if text[:1].isalpha() else f"x_{text}")
         while text.casefold() in taken:
-            text += "_"
+            text += f"_{place}"
         taken[text.casefold()] = f"_xlpm.{text}"
     return list(taken.values())
 
@@ -84,17 +82,18 @@ def _chain(name: str, program: Program) -> list[Lambda]:
         names = "".join(f"{reference(number)},{formulas[number]}," for number in range(start, stop))
         return f"_xlfn.LAMBDA({','.join(handed(start))},_xlfn.LET({names}{result}))"
 
-    chain: list[Lambda] = []
-    start = program.width
+    # A range would be broadcast against the model's tables, and give a number that means nothing.
+    start, given = program.width, ",".join(handed(program.width))
+    size = "*".join(f"{side}({'&'.join(map(reference, range(start)))})" for side in ("ROWS", "COLUMNS"))
+    links = [f"_xlfn.LAMBDA({given},IF(IFERROR({size},1)>1,#VALUE!,{_link(name, 2)}({given})))"]
     while start < end:
         stops = range(min(end, start + MOST_LET_NAMES), start, -1)
-        stop = next((stop for stop in stops if len(link(start, stop, len(chain) + 1)) < MOST_CHARACTERS), None)
+        stop = next((stop for stop in stops if len(link(start, stop, len(links) + 1)) < MOST_CHARACTERS), None)
         if stop is None or len(handed(start)) > MOST_PARAMETERS:
             return []
-        text = resolved(link(start, stop, len(chain) + 1), lambda number: f"_xlpm.v_{number}")
-        chain.append(Lambda(_link(name, len(chain) + 1), text))
+        links.append(link(start, stop, len(links) + 1))
         start = stop
-    return chain
+    return [Lambda(_link(name, count), resolved(text, "_xlpm.v_{}".format)) for count, text in enumerate(links, 1)]
 
 
 def _formula(step: Step) -> str:
