@@ -136,6 +136,7 @@ def assert_sound(path):
     sheet_trees = {key: trees[links["xl/workbook.xml"][sheet.get(f"{RELATION}id")]] for key, sheet in sheets.items()}
     names = [(name.get("name").lower(), name.get("localSheetId")) for name in book.iter("{*}definedName")]
     assert len(names) == len(set(names)) and all(int(scope or 0) < len(sheets) for _, scope in names)
+    assert all(name.startswith(("_xlnm.", "_xlfn.")) for name, _ in names if name.startswith("_xl"))
     for area in book.iterfind(".//{*}definedName[@name='_xlnm.Print_Area']"):
         assert list(sheets.values())[int(area.get("localSheetId"))].get("name") in area.text.replace("''", "'")
     for view in book.iter("{*}workbookView"):

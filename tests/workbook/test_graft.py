@@ -1,5 +1,6 @@
 import re
 import shutil
+from copy import deepcopy
 
 import openpyxl
 import pytest
@@ -164,7 +165,8 @@ def rename(book, old, new):
 
 def test_a_sheet_that_was_renamed_or_copied_is_the_users(path):
     def keep(book):
-        book.copy_worksheet(book["beam Rows"]).title = "beam Rows (2)"
+        copy = book.copy_worksheet(book["beam Rows"])
+        copy.title, copy.defined_names = "beam Rows (2)", deepcopy(book["beam Rows"].defined_names)
         rename(book, "beam Report", "beam Old")
 
     edit(train(path), keep)
@@ -172,8 +174,11 @@ def test_a_sheet_that_was_renamed_or_copied_is_the_users(path):
     assert [values(path, f"beam {sheet}")[1][1] for sheet in ("Old", "Rows (2)", "Report", "Rows")] == [1, 1, 2, 2]
 
 
-def test_a_new_sheet_or_meaning_under_our_name_is_the_users(path):
-    edit(train(path), lambda book: (rename(book, "beam Report", "Old"), book.create_sheet("beam Report")))
+@pytest.mark.parametrize(
+    "clear", [lambda book: rename(book, "beam Report", "Old"), lambda book: book.remove(book["beam Report"])]
+)
+def test_a_new_sheet_or_meaning_under_our_name_is_the_users(path, clear):
+    edit(train(path), lambda book: (clear(book), book.create_sheet("beam Report")))
     with pytest.raises(InputError, match="'beam Report'"):
         train(path)
     edit(train(path, "slab"), lambda book: setattr(book.defined_names["slab_rows"], "attr_text", "Data!$A$1"))

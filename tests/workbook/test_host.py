@@ -1,5 +1,6 @@
 import datetime
 import shutil
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -38,6 +39,13 @@ def text(tmp_path):
 def test_check_says_what_to_do(path, spoil, message):
     spoil(path)
     with pytest.raises(InputError, match=message):
+        FileHost(path).check()
+
+
+def test_a_zip_that_expands_enormously_is_refused(path):
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/calcChain.xml", b" " * 2**25)
+    with pytest.raises(InputError, match="expand"):
         FileHost(path).check()
 
 

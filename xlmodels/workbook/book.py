@@ -9,11 +9,11 @@ from xml.parsers.expat import ExpatError
 
 from lxml import etree
 
+from xlmodels.data.cells import sheet_names
 from xlmodels.errors import InputError
-from xlmodels.workbook.package import OFFICE, Element, Package, section
+from xlmodels.workbook.package import OFFICE, Element, Package, add, section
 
 SUFFIXES = (".xlsx", ".xlsm")
-MOST_BYTES = 2**31 - 1  # unzipped; a larger part needs zip extensions that Excel reads badly
 LINK = f"{{{OFFICE}}}id"
 _ORDER = [
     "fileVersion", "fileSharing", "workbookPr", "AlternateContent", "revisionPtr", "workbookProtection", "bookViews",
@@ -27,8 +27,6 @@ class Book(Package):
 
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
-        if self.size > MOST_BYTES:
-            raise InputError("The workbook unzips to more than 2 GB. Copy the data into a smaller one, or a CSV file.")
         self.main = self.links("", "/officeDocument")[0][1]
         self.root = self.xml(self.main)
 
@@ -41,6 +39,7 @@ class Book(Package):
                     f"{path.name} is encrypted, or is an .xls file under another name. In Excel, remove its password"
                     " (File > Info > Protect Workbook) and save it as an Excel Workbook (.xlsx)."
                 )
+            sheet_names(path)  # refuses a zip that would fill the memory
             return cls(content)
 
     @property
@@ -61,9 +60,16 @@ class Book(Package):
 
     def names(self, sheet: str | None = None) -> dict[str, Element]:
         """The workbook's defined names, or those local to `sheet`."""
-        scope = None if sheet is None else str(list(self.sheets).index(sheet.lower()))
+        scope = None if sheet is None else self.position(sheet)
         names = self.root.iterfind("{*}definedNames/{*}definedName")
         return {name.get("name").lower(): name for name in names if name.get("localSheetId") == scope}
+
+    def position(self, sheet: str) -> str:
+        return str(list(self.sheets).index(sheet.lower()))
+
+    def add_hidden_name(self, name: str, formula: str, sheet: str | None = None) -> None:
+        scope = {} if sheet is None else {"localSheetId": self.position(sheet)}
+        add(self.section("definedNames"), "definedName", name=name, **scope, hidden="1").text = formula
 
     def tables(self) -> list[tuple[str, Element]]:
         """Each Excel table, with its sheet."""

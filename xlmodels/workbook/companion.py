@@ -11,10 +11,9 @@ from xlmodels.workbook.book import Book
 from xlmodels.workbook.copies import book_of, sheets_of
 from xlmodels.workbook.graft import graft
 from xlmodels.workbook.ownership import Owner
-from xlmodels.workbook.package import add
 from xlmodels.workbook.stale import forget_results
 
-_COPIED = "_xlmodels_copy.cells"  # a hidden name: the fingerprint of the cells when they were copied
+_COPIED = "xlmodels_copy.cells"  # a hidden name: the fingerprint of the cells when they were copied
 
 
 def is_companion(path: Path, source: Path) -> bool:
@@ -27,8 +26,8 @@ def is_companion(path: Path, source: Path) -> bool:
 def refreshed(source: Path, path: Path) -> Book:
     """The companion at `path`, or a new one. Changes to the source or to its copy are kept; to both, refused."""
     owner, (copy, fingerprint) = Owner(source.name, source=True), _copy(source)
-    owner.claim(copy, [sheet.get("name") for sheet in copy.sheets.values()], [])
-    add(copy.section("definedNames"), "definedName", name=_COPIED, hidden="1").text = fingerprint
+    owner.claim(copy, [sheet.get("name") for sheet in copy.sheets.values()], [_COPIED])
+    copy.add_hidden_name(_COPIED, fingerprint)
     if not is_companion(path, source):
         return copy
     book = Book.open(path)

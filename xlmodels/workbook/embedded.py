@@ -11,8 +11,6 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from python_calamine import CalamineError, CalamineWorkbook
-
 from xlmodels.errors import InputError
 from xlmodels.names import label
 
@@ -45,13 +43,9 @@ def decode(rows: Grid) -> dict[str, bytes]:
 
 
 def read_grid(path: Path) -> list[list[Any]]:
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            if SHEET not in book.sheet_names:
-                return []
-            return book.get_sheet_by_name(SHEET, load_merged_cells=False).to_python(skip_empty_area=False)
-    except (CalamineError, OSError) as error:
-        raise InputError(f"Cannot read {path} as a workbook ({error}).") from error
+    from xlmodels.data.cells import read_cells, sheet_names
+
+    return read_cells(path, SHEET) if SHEET in sheet_names(path) else []
 
 
 def is_ours(rows: list[list[Any]]) -> bool:

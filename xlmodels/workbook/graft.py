@@ -9,7 +9,7 @@ from lxml import etree
 from xlmodels.workbook.book import LINK, Book
 from xlmodels.workbook.package import Element, add, links_part, relative, section
 from xlmodels.workbook.references import without
-from xlmodels.workbook.splice import HEAD_ORDER, edit_head
+from xlmodels.workbook.splice import HEAD_ORDER, edit_head, whole_rows
 from xlmodels.workbook.styles import Styles
 
 _CELL_STYLE = re.compile(rb'(<(?:\w+:)?(?:c|row|col)\s(?:[^>]*?\s)?(?:s|style)=")(\d+)')
@@ -64,6 +64,9 @@ def _remove_sheets(book: Book, sheets: set[str]) -> None:
     if not sheets:
         return
     before = list(book.sheets)
+    # Only the end of a name is looked for, since XML may spell its signs in several ways.
+    ends = (re.split(r"\W", book.sheets[sheet].get("name"))[-1].encode() for sheet in sheets)
+    mention = re.compile(rb"(?:%s)(?:'|&apos;|&#39;)?!" % b"|".join(ends), re.IGNORECASE)
     _empty(book, sheets)
     _remove(name for sheet in sheets for name in book.names(sheet).values())
     _remove(book.sheets[sheet] for sheet in sheets)
@@ -74,7 +77,7 @@ def _remove_sheets(book: Book, sheets: set[str]) -> None:
             element.set(attribute, places.get(element.get(attribute), str(min(visible, default=0))))
     # A reference to a sheet that does not exist makes Excel offer to repair the file.
     for part in [part for part in book if part.startswith("xl/") and part.endswith(".xml")]:
-        if any(b"!" in block for block in book.blocks(part)):
+        if any(map(mention.search, whole_rows(book.blocks(part)))):
             for formula in book.xml(part).iter(*_FORMULAS):
                 formula.text = formula.text and without(formula.text, sheets)
 
@@ -92,13 +95,10 @@ def _with_own_text(source: Book, xml: bytes) -> bytes:
 
 
 def _restyled(xml: bytes, styles: Styles) -> bytes:
-    xml = _CELL_STYLE.sub(lambda match: b"%s%d" % (match[1], styles.cell(int(match[2]))), xml)
     cells, end, rest = xml.rpartition(b"sheetData")
-    return (
-        cells
-        + end
-        + _CONDITIONAL_STYLE.sub(lambda match: b"%s%d" % (match[1], styles.conditional(int(match[2]))), rest)
-    )
+    cells = _CELL_STYLE.sub(lambda match: b"%s%d" % (match[1], styles.cell(int(match[2]))), cells)
+    rest = _CONDITIONAL_STYLE.sub(lambda match: b"%s%d" % (match[1], styles.conditional(int(match[2]))), rest)
+    return cells + end + rest
 
 
 def _retitled(xml: bytes, code_name: re.Match[bytes] | None) -> bytes:
@@ -141,7 +141,7 @@ def _copy_local_names(book: Book, source: Book, sheet: str) -> None:
     incoming = source.names(sheet)
     _remove(old for name, old in book.names(sheet).items() if name in incoming or name.startswith("_xlnm."))
     for name in map(deepcopy, incoming.values()):
-        name.set("localSheetId", str(list(book.sheets).index(sheet)))
+        name.set("localSheetId", book.position(sheet))
         book.section("definedNames").append(name)
 
 

@@ -1,15 +1,13 @@
 """Which sheets and names are ours.
 
-Each has a hidden defined name as its marker, made from its owner and its own name. A sheet's marker points at the
-sheet, so Excel and LibreOffice keep it true: a sheet that the user renames, copies or makes anew under our name has no
-marker that fits, and is theirs.
+Each has a hidden defined name as its marker, made from its owner's name and its own. A sheet's marker is local to it,
+and goes where it goes. So a sheet that the user renames, copies or makes anew has no marker that fits, and is theirs.
 """
 
 import hashlib
 from collections.abc import Iterable
 
 from xlmodels.workbook.book import Book
-from xlmodels.workbook.package import add
 from xlmodels.workbook.references import quoted, sheets_in
 
 
@@ -17,27 +15,24 @@ class Owner:
     """A study, or a source file whose cells were copied. A reader looking for data passes over a study's sheets."""
 
     def __init__(self, name: str, source: bool = False) -> None:
-        self._prefix = f"{'_xlmodels_copy' if source else '_xlmodels'}.{_digest(name)}."
+        # Excel reserves every name that starts with _xl.
+        self._prefix = f"{'xlmodels_copy' if source else 'xlmodels'}.{_digest(name)}."
 
     def claim(self, book: Book, sheets: Iterable[str], names: Iterable[str]) -> None:
-        formulas = {self._marker(name): "1" for name in names}
-        formulas |= {self._marker(f"{sheet}!"): f"{quoted(sheet)}!$A:$XFD" for sheet in sheets}
-        for marker, formula in formulas.items():
-            add(book.section("definedNames"), "definedName", name=marker, hidden="1").text = formula
+        for sheet in sheets:
+            book.add_hidden_name(self._marker(f"{sheet}!"), f"{quoted(sheet)}!$A$1", sheet)
+        for name in names:
+            book.add_hidden_name(self._marker(name), "1")
 
     def sheets(self, book: Book) -> list[str]:
-        pointed = {name: sheets_in(marker.text or "") for name, marker in book.names().items()}
-        return [
-            sheet.get("name") for key, sheet in book.sheets.items() if key in pointed.get(self._marker(f"{key}!"), ())
-        ]
+        return [sheet.get("name") for key, sheet in book.sheets.items() if self._marker(f"{key}!") in book.names(key)]
 
     def names(self, book: Book) -> list[str]:
-        """This owner's names and markers. A name that the user has pointed at a sheet of their own is theirs."""
+        """This owner's names and their markers. One that the user has pointed at a sheet of their own is theirs."""
         names = book.names()
-        markers = [name for key, name in names.items() if key.startswith(self._prefix)]
-        foreign = book.sheets.keys() - {sheet for marker in markers for sheet in sheets_in(marker.text or "")}
-        marked = [name for key, name in names.items() if self._marker(key) in names]
-        return [name.get("name") for name in markers + marked if not foreign & sheets_in(name.text or "")]
+        foreign = {sheet for sheet in book.sheets if not any(key.startswith(self._prefix) for key in book.names(sheet))}
+        marked = [name for key, name in names.items() if key.startswith(self._prefix) or self._marker(key) in names]
+        return [name.get("name") for name in marked if not foreign & sheets_in(name.text or "")]
 
     def _marker(self, item: str) -> str:
         return self._prefix + _digest(item)

@@ -10,6 +10,8 @@ from urllib.parse import unquote
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from xlmodels.errors import InputError
+
 TYPES = "[Content_Types].xml"
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 Date = tuple[int, int, int, int, int, int]
@@ -44,7 +46,8 @@ class Package:
 
     def __init__(self, content: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(content))
-        self._parts: dict[str, Iterable[bytes] | None] = dict.fromkeys(self._zip.namelist())  # None: as in the zip
+        files = [member.filename for member in self._zip.infolist() if not member.is_dir()]
+        self._parts: dict[str, Iterable[bytes] | None] = dict.fromkeys(files)  # None: as in the zip
         self._spelling = {unquote(part).lower(): part for part in self._parts}
         self._trees: dict[str, tuple[Element, bytes]] = {}
 
@@ -53,10 +56,6 @@ class Package:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._parts)
-
-    @property
-    def size(self) -> int:
-        return sum(member.file_size for member in self._zip.infolist())
 
     @property
     def date(self) -> Date:
@@ -146,7 +145,7 @@ class Package:
             for part in self._parts:
                 if part != TYPES:
                     with archive.open(part, "w") as member:
-                        member.writelines(self.blocks(part))
+                        member.writelines(_limited(self.blocks(part)))
         return buffer.getvalue()
 
     def _unzip(self, part: str) -> Iterator[bytes]:
@@ -158,6 +157,14 @@ class Package:
         for entry in list(self.xml(TYPES)):
             if entry.get("PartName", "").lower() == f"/{part.lower()}":
                 self.xml(TYPES).remove(entry)
+
+
+def _limited(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
+    for block in blocks:
+        if (size := size + len(block)) >= zipfile.ZIP64_LIMIT:
+            raise InputError("A sheet would unzip to more than 2 GB. Use fewer rows or columns.")
+        yield block
 
 
 def links_part(part: str) -> str:

@@ -24,7 +24,7 @@ from xlmodels.workbook import book as books
 from xlmodels.workbook import output
 from xlmodels.workbook.copies import Sheet, book_of, sheets_of
 from xlmodels.workbook.package import UNDATED
-from xlmodels.workbook.splice import Styled, splice
+from xlmodels.workbook.splice import Styled, splice, whole_rows
 from xlmodels.workbook.stale import Area, forget_results
 
 _WIDTH, _TEXT_WIDTH = 12, 60
@@ -141,21 +141,23 @@ def _place(
 ) -> tuple[int, list[str]]:
     """The first column to write, and the headers. Only all of ours, side by side and in order, are overwritten."""
     present = [str(cell).strip().lower() for cell in header]
-    for number in count(1):
-        names = [f"{name} {number}" if number > 1 else name for name in columns]
+    names, numbers = list(columns), count(2)
+    while True:
         keys = [name.lower() for name in names]
         if not set(keys) & set(present):
             return table.last_column + 1, names
         for at in range(len(present)):
             if present[at : at + len(keys)] == keys and replaceable(at + 1):
                 return at + 1, names
-    raise AssertionError
+        number = next(numbers)
+        names = [f"{name} {number}" for name in columns]
 
 
 def _has_formulas(book: books.Book, part: str, first: int, width: int) -> bool:
     """As a Calculator's columns have, under the same headers."""
     places = "|".join(letters(place - 1) for place in range(first, first + width))
-    return bool(re.search(rf'r="(?:{places})\d+"[^>]*>\s*<(?:\w+:)?f\b'.encode(), book.read(part)))
+    formula = re.compile(rf'r="(?:{places})\d+"[^>]*>\s*<(?:\w+:)?f\b'.encode())
+    return any(map(formula.search, whole_rows(book.blocks(part))))
 
 
 def _scored(path: Path, columns: Columns) -> bool:

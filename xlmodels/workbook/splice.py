@@ -17,6 +17,7 @@ _MOST_CHARACTERS = 32767
 HEAD_ORDER = ["sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData"]
 _SHEET_DATA = re.compile(rb"<(\w+:|)sheetData\b[^>]*?(/?)>")
 _ROW_OR_END = re.compile(rb"<(?:\w+:)?row\b([^>]*?)(?:/>|>(.*?)</(?:\w+:)?row>)|</(?:\w+:)?sheetData>", re.DOTALL)
+_UP_TO_LAST_ROW = re.compile(rb".*</(?:\w+:)?row>", re.DOTALL)
 _CELL = re.compile(rb"<(?:\w+:)?c\b([^>]*?)(?:/>|>.*?</(?:\w+:)?c>)", re.DOTALL)
 _ADDRESS = re.compile(rb"""\sr=["']([A-Z]*)(\d+)""")
 _STYLE = re.compile(rb"""\ss=["'](\d+)""")
@@ -62,13 +63,24 @@ def splice(
     blocks = iter(sheet)
     first = edit_head(next(blocks), lambda root: _make_room(root, corner, widths or {}))
     writer = _Writer(_sheet_data(first)[1].decode(), rows)
-    for block in _whole_rows(chain([first], blocks), f"</{writer.prefix}row>".encode()):
+    for block in whole_rows(chain([first], blocks)):
         position = 0
         for match in _ROW_OR_END.finditer(block):
             yield block[position : match.start()]
             yield from writer.merge(match)
             position = match.end()
         yield block[position:]
+
+
+def whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, cut only between rows."""
+    rest = b""
+    for block in blocks:
+        rest += block
+        if last := _UP_TO_LAST_ROW.match(rest):
+            yield last[0]
+            rest = rest[last.end() :]
+    yield rest
 
 
 class _Writer:
@@ -148,15 +160,6 @@ def _sheet_data(xml: bytes) -> re.Match[bytes]:
     if match := _SHEET_DATA.search(xml):
         return match
     raise LookupError("a sheet has no cells")
-
-
-def _whole_rows(blocks: Iterable[bytes], end: bytes) -> Iterator[bytes]:
-    """The same bytes, cut only between rows."""
-    rest = b""
-    for block in blocks:
-        rows, found, rest = (rest + block).rpartition(end)
-        yield rows + found
-    yield rest
 
 
 def _make_room(root: Element, corner: tuple[int, int] | None, widths: Mapping[int, float]) -> None:

@@ -18,6 +18,7 @@ from xlmodels.data.places import COLUMNS, ROWS
 from xlmodels.workbook.book import Book
 from xlmodels.workbook.package import Element
 from xlmodels.workbook.references import references
+from xlmodels.workbook.splice import whole_rows
 
 _FORMULA = re.compile(rb"<(?:\w+:)?f(?:\s[^>]*)?(?<!/)>([^<]+)")
 _ADD_IN = ("xm_", "_xludf.xm_")  # its functions read the embedded models
@@ -128,7 +129,8 @@ class _Changes:
 
 def _texts(book: Book, sheet: str) -> set[str]:
     part = book.part(sheet)  # an old macro module is a sheet with none
-    return {unescape(text.decode()) for text in _FORMULA.findall(book.read(part))} if part else set()
+    blocks = whole_rows(book.blocks(part)) if part else ()
+    return {unescape(text.decode()) for block in blocks for text in _FORMULA.findall(block)}
 
 
 def _formulas(book: Book, sheet: str) -> Iterator[tuple[Area, str]]:

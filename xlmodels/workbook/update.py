@@ -2,6 +2,7 @@
 
 from itertools import chain, count
 
+from xlmodels.data.cells import read_cells
 from xlmodels.errors import InputError
 from xlmodels.formula.naming import defined_name
 from xlmodels.model.model import Model
@@ -80,5 +81,5 @@ def _require_free(book: Book, host: Host, study: str, sheets: list[str], names: 
                 " Rename it, or give the study another name."
             )
     Listed.of(host.path)  # refuses a sheet of the setup sheet's name that is not one
-    if embedded.SHEET in book.sheets and not embedded.is_ours(embedded.read_grid(host.path)):
+    if embedded.SHEET in book.sheets and not embedded.is_ours(read_cells(host.path, embedded.SHEET)):
         raise InputError(f"The workbook has a sheet '{embedded.SHEET}' of your own. Rename it: models are kept there.")
