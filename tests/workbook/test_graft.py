@@ -79,6 +79,7 @@ def test_after_a_resave_our_sheets_are_still_ours_and_no_result_is_stale(path, t
     edit(train(path), add_own)
     [saved] = resaved(tmp_path / "first", path)
     assert values(saved, "Mine") == [[1, 10, 11, 11, 4]]
+    train(saved, value=2, suffixes=["Rules", "Report", "Rows"])
     train(saved, value=2)
     assert_sound(saved)
     assert values(saved, "Mine") == [[None, None, None, None, 4]]

@@ -116,8 +116,8 @@ def _retitled(xml: bytes, code_name: re.Match[bytes] | None) -> bytes:
 def _copy_part(book: Book, source: Book, part: str, content: bytes) -> str:
     """Copy a part with all that it leads to: drawings, charts, pictures, comments and tables."""
     copy = book.create(part, content, source.content_type(part))
-    if links_part(part) in source:
-        book.write(links_part(copy), [source.read(links_part(part))])
+    if (links := links_part(part)) in source:
+        book.place(links_part(copy), source.read(links), source.content_type(links))
         targets = {link.get("Id"): target for link, target in source.links(part)}
         for link in book.xml(links_part(copy)):
             # A pivot cache belongs to the workbook, not to the sheet.

@@ -89,6 +89,9 @@ class Package:
         stem, suffix = posixpath.splitext(like)
         names = (f"{stem.rstrip('0123456789')}{number}{suffix}" for number in count(1))
         part = next(name for name in names if self._spelling.get(name.lower()) not in self._parts)
+        return self.place(part, content, content_type)
+
+    def place(self, part: str, content: bytes, content_type: str) -> str:
         self.write(part, [content])
         if self.content_type(part) != content_type:
             self._forget_type(part)
@@ -125,8 +128,8 @@ class Package:
             if linked == target:
                 link.getparent().remove(link)
         for orphan in before - self.reachable(""):
-            self._forget_type(orphan)
             for name in (orphan, links_part(orphan)):
+                self._forget_type(name)
                 self._parts.pop(name, None)
                 self._trees.pop(name, None)
 
