@@ -192,3 +192,17 @@ def test_a_blank_among_shuffled_studies_is_not_filled_down(tests):
 def test_a_symbol_is_not_taken_for_a_label(tests):
     dataset = chosen(tests.assign(ID=tests.index % 7 + 0.5, Nb=[2, 3, 4] * 20, Split=np.arange(60) ** 0.5 % 1))
     assert list(dataset.x) == ["b", "d", "fc", "ID", "Nb", "Split"]
+
+
+@pytest.mark.parametrize("noise", [0, 0.01, 0.05])
+def test_a_linear_law_with_a_coarse_input_loses_none(base, noise):
+    table = base[["a", "b"]].assign(k=np.arange(200) % 3)
+    table["y"] = 5 * table.a + table.k + np.random.default_rng(1).normal(0, noise, 200)
+    assert list(chosen(table, "y").x) == ["a", "b", "k"]
+
+
+def test_a_rounded_ratio_to_a_code_is_found_before_the_target(tests):
+    tests.insert(4, "ACI", tests.b * tests.d * tests.fc**0.5 / 6000)
+    tests.insert(5, "Test/code", (tests.V / tests.ACI).round(2))
+    assert "computed from the target" in use_of(chosen(tests), "Test/code")
+    assert "Test/code" not in chosen(tests).x

@@ -21,6 +21,7 @@ from xlmodels.model.arrays import Floats, Ints
 from xlmodels.names import label
 
 BLOCK = 256  # rows converted at a time: too few to wake the garbage collector
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\u2060\ufeff"))
 
 
 class Kind(IntEnum):
@@ -122,9 +123,8 @@ class Coder:
         plain = self._plain(cells)
         if plain is not None and not np.isinf(plain).any():
             return plain, 0
-        numbers, codes = zip(
-            *[self._code(cell) if type(cell) is str else self._cell(cell) for cell in cells], strict=True
-        )
+        pairs = [self._code(cell) if type(cell) is str else self._cell(cell) for cell in cells]
+        numbers, codes = zip(*pairs, strict=True)
         return np.array(numbers), np.array(codes, np.int32)
 
     def _plain(self, cells: Sequence[Any]) -> Floats | None:
@@ -164,9 +164,6 @@ def _text(cell: Any) -> str:
     if isinstance(cell, date | time | timedelta):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell)
-
-
-_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def _kind(text: str, number: Reading | None) -> Kind:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ _MEASURED = re.compile(
     r"\b(slump|flow|deflection|drift|ductility|failure|crack(ing)? (load|width|moment)|(peak|ultimate|max\w*) "
     r"(load|moment|displacement|force)|predicted|prediction|residual)\b"
 )
+_DERIVED = re.compile(r"(?i)(test|exp)\w*.*/|/.*(pred|calc|code)|normali[sz]ed|residual|error|\btau|τ")
 _TAGS = ("test", "exp", "experimental", "measured", "obs", "observed", "actual")
 
 
@@ -32,6 +34,7 @@ class Leak:
 
 
 _NONE = Leak("", certain=False)
+_SHADOW = Leak("follows the target closely, like another result or a prediction of it", certain=False)
 
 
 def find_leaks(target: Column, inputs: list[Column], order: list[str]) -> dict[str, Leak]:
@@ -42,15 +45,13 @@ def find_leaks(target: Column, inputs: list[Column], order: list[str]) -> dict[s
     place = order.index(target.name) if order else 0
     after = set(order[place + 1 :]) if place >= len(order) / 2 else set()
     judged = {each.name: _judge(each, numbers.get(each.name), target, y, each.name in after) for each in inputs}
-    leaks = {name: leak for name, leak in judged.items() if leak}
+    leaks = _shadows(y, numbers) | {name: leak for name, leak in judged.items() if leak}
     results = [column for column in inputs if leaks.get(column.name, _NONE).why.startswith("another result")]
     leaks |= _ratios(inputs, target, results)
     leaks |= _computed(y, {name: x for name, x in numbers.items() if not leaks.get(name, _NONE).certain}, after)
-    if order:
-        block = _among_results(inputs, target, results, order)
-        leaks |= {
-            name: Leak("stands among the measured results") for name in block if not leaks.get(name, _NONE).certain
-        }
+    for name in _among_results(inputs, target, results, order):
+        if not leaks.get(name, _NONE).certain:
+            leaks[name] = Leak("stands among the measured results")
     return {column.name: leaks[column.name] for column in inputs if column.name in leaks}
 
 
@@ -77,21 +78,26 @@ def _judge(column: Column, x: Floats | None, target: Column, y: Floats, after: b
         return None
     strength, named, given = related(x, y), is_named_after(column, target), ~np.isnan(x)
     twin = split_unit(column.name)[0] == split_unit(target.name)[0]
-    if strength > (0.8 if twin else 0.98 if named else 0.9995) or _is_rounded_multiple(x[given], y[given]):
+    in_step = strength > (0.8 if twin else 0.98) if named else strength > 0.9995 and given.sum() >= 30
+    if in_step or _is_rounded_multiple(x[given], y[given]):
         return Leak(RESTATES)
     if len(np.unique(x[given])) > 8 and np.isclose(x, y)[given].mean() > 0.5:
         return Leak("another result, equal to the target in most rows")
     alike = bool(column.unit) and same_unit(column.unit, target.unit)
     if alike and strength > 0.8 and (family := _family(column)) == _family(target):
-        # fc may well be known before ft, and hw before hc.
-        return Leak(
-            "another result of the same kind", certain=after or len(family) > 1 or (family.isupper() and strength > 0.9)
-        )
+        evident = after or len(family) > 1 or (family.isupper() and strength > 0.9)  # fc is known before ft
+        return Leak("another result of the same kind", evident)
     if (alike and strength > 0.95) or (named and strength > 0.8):
-        return Leak("follows the target closely, like another result or a prediction of it", certain=False)
+        return _SHADOW
     if _MEASURED.search(words):
         return Leak("named like another measured result", certain=after and strength > 0.25)
     return Leak("stands after the target, where results are kept", certain=False) if after and strength > 0.3 else None
+
+
+def _shadows(y: Floats, numbers: dict[str, Floats]) -> dict[str, Leak]:
+    """Among many inputs, one that is as varied as the target and nearly fixes it alone is too good to be true."""
+    varied = [name for name, x in numbers.items() if len(np.unique(x)) > max(20, 0.7 * len(np.unique(y)))]
+    return {name: _SHADOW for name in varied if len(numbers) >= 5 and related(numbers[name], y) > 0.95}
 
 
 def _ratios(inputs: list[Column], target: Column, results: list[Column]) -> dict[str, Leak]:
@@ -103,24 +109,22 @@ def _ratios(inputs: list[Column], target: Column, results: list[Column]) -> dict
     leaks = {}
     for column in inputs:
         sides = [side.strip() for side in split_unit(column.name)[0].split("/")]
-        if column.is_number and len(sides) > 1 and (found := [sources[side] for side in sides if side in sources]):
+        found = [sources[side] for side in sides if side in sources]
+        if column.is_number and found and len(sides) > 1 and sides != ["M", "V"]:  # M/V is the shear span
             leaks[column.name] = Leak(f"a ratio computed from {found[0]}")
     return leaks
 
 
 def _among_results(inputs: list[Column], target: Column, results: list[Column], order: list[str]) -> list[str]:
     """Results are kept side by side. Where several are evident, so are those between, and neighbours of their kind."""
-    if len(results) < 3:
+    if len(results) < 3 or not order:
         return []
     places = [order.index(column.name) for column in (*results, target)]
     first, last = min(places), max(places)
     block = [column for column in inputs if first <= order.index(column.name) <= last]
     kinds = {(column.name[0], column.unit) for column in block if column.unit}
-    block += [
-        each
-        for each in inputs
-        if order.index(each.name) in (first - 1, last + 1) and (each.name[0], each.unit) in kinds
-    ]
+    neighbours = [column for column in inputs if order.index(column.name) in (first - 1, last + 1)]
+    block += [column for column in neighbours if (column.name[0], column.unit) in kinds]
     return [column.name for column in block] if len(block) < 0.6 * len(inputs) else []
 
 
@@ -132,44 +136,45 @@ def _stem(target: Column) -> str:
 
 def _family(column: Column) -> str:
     """What results of one kind share: V in Vu and Vcr, su in su,VST, "compressive" in "Compressive strength 7 d"."""
-    first = re.match(r"[^\W\d_]*", column.name)[0]  # type: ignore[index]
+    first = "".join(takewhile(str.isalpha, column.name))
     return first.lower() if len(first) > 5 else first[:1] if first[:1].isupper() else first
 
 
 def _is_rounded_multiple(x: Floats, y: Floats) -> bool:
     """Whether `x` is a straight line in `y` or in its logarithm, but for its own rounding."""
-    steps = np.diff(np.unique(x))
-    if len(steps) < 12 or not np.ptp(y):
+    if len(np.unique(x)) < 8 or not np.ptp(y):
         return False
     step = next((10.0**-digits for digits in range(6) if np.allclose(x, x.round(digits), rtol=0, atol=1e-9)), 0.0)
-    forms = [y, np.log(y)] if (y > 0).all() else [y]
-    lines = (np.polyval(np.polyfit(form - form.mean(), x, 1), form - form.mean()) for form in forms)
-    return any(np.abs(line - x).max() < 0.6 * step for line in lines)
+    allowed = np.clip(0.6 * step, 1e-6 * np.ptp(x), 0.02 * np.ptp(x))
+    forms = [form - form.mean() for form in ([y, np.log(y)] if (y > 0).all() else [y])]
+    return any(np.abs(np.polyval(np.polyfit(form, x, 1), form) - x).max() < allowed for form in forms)
 
 
 def _computed(y: Floats, numbers: dict[str, Floats], after: set[str]) -> dict[str, Leak]:
-    """Columns that give the target exactly when multiplied or added with a few others, as V/(b d) does with b and d."""
+    """Columns that give the target when multiplied or added with a few others, as V/(b d) does with b and d.
+
+    The true inputs of an exact law do so too, so it takes a telling name or place to be certain.
+    """
     leaks: dict[str, Leak] = {}
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for scale in (np.log, np.positive):
-            while members := _identity(scale(y), {name: scale(x) for name, x in numbers.items() if name not in leaks}):
-                # Designs repeat their sizes, while what is computed from a measurement is as varied as it is.
-                variety = {name: len(np.unique(numbers[name])) for name in members}
-                name = max(
-                    reversed(members), key=lambda name: (name in after, "/" in split_unit(name)[0], variety[name])
-                )
-                others = [each for each in members if each != name]
-                certain = name in after or variety[name] > 1.5 * max(variety[each] for each in others)
-                leaks[name] = Leak(
-                    f"seems computed from the target: with {listed(others)} it gives it exactly", certain
-                )
-                if not certain:
-                    break
+    variety = {name: len(np.unique(x)) for name, x in numbers.items()}  # designs repeat their sizes; results do not
+    derived = {name for name in numbers if _DERIVED.search(split_unit(name)[0]) and variety[name] > 8}
+    for scale in (np.log, np.positive):
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scaled, columns = scale(y), {name: scale(x) for name, x in numbers.items() if name not in leaks}
+        while True:
+            members = _identity(scaled, columns, 1e-4)
+            if not members and not derived.intersection(members := _identity(scaled, columns, 2e-3)):
+                break
+            name = max(reversed(members), key=lambda name: (name in derived, name in after, variety[name]))
+            certain = name in after | derived and 2 * variety[name] > max(variety[each] for each in members)
+            others = listed([each for each in members if each != name])
+            leaks[name] = Leak(f"seems computed from the target and {others}", certain)
+            del columns[name]
     return leaks
 
 
-def _identity(y: Floats, columns: dict[str, Floats]) -> list[str]:
-    """Two to five columns of which `y` is an exact linear function, if there are such."""
+def _identity(y: Floats, columns: dict[str, Floats], unexplained: float) -> list[str]:
+    """Two to five columns of which `y` is a linear function, but for an `unexplained` share of its variance."""
     names = [name for name, x in columns.items() if np.isfinite(x).mean() > 0.9][: len(y) // 3]
     cells = np.column_stack([y, *(columns[name] for name in names)])
     cells = cells[np.isfinite(cells).all(axis=1)]
@@ -179,9 +184,9 @@ def _identity(y: Floats, columns: dict[str, Floats]) -> list[str]:
     cells = (cells - cells.mean(axis=0)) / np.where(spread > 0, spread, 1)
     products = cells.T @ cells / len(cells) + 1e-9 * np.eye(len(spread))
     kept, members = list(range(len(spread))), []
-    while len(kept) > 2:  # drop the column that is missed least, until the fit is no longer exact
+    while len(kept) > 2:  # drop the column that is missed least, until the fit fails
         inverse = np.linalg.inv(products[np.ix_(kept, kept)])
-        if 1 / inverse[0, 0] > 1e-4:
+        if 1 / inverse[0, 0] > unexplained:
             break
         members = [names[at - 1] for at in kept[1:]]
         without = inverse[0, 0] - inverse[0, 1:] ** 2 / np.diag(inverse)[1:]

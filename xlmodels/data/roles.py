@@ -54,7 +54,7 @@ def is_numbering(column: Column) -> bool:
     """Whether the header names a label or a serial number. "No. of bars" does not, and ID can be a diameter."""
     if column.is_number and len(words_of(column.name)) == 1 and not (_is_whole(column) and _distinct(column) > 8):
         return False
-    return _reads(column, _NUMBERING, _TESTED)
+    return _reads(column, _NUMBERING, _TESTED) and not (column.is_number and "/" in column.name)
 
 
 def added_columns(columns: list[Column]) -> list[Column]:
