@@ -223,3 +223,10 @@ def test_a_zip_that_expands_enormously_is_refused(tmp_path, part):
     path = rewrite(workbook(tmp_path / "t.xlsx", [HEADER, *ROWS]), lambda xml: xml + b" " * 25_000_000, part)
     with pytest.raises(InputError, match="would expand to 25 MB"):
         read(path)
+
+
+def test_an_encrypted_workbook_is_recognised(tmp_path):
+    """Simulated: the container that Excel wraps an encrypted workbook in, with the name of its stream."""
+    (tmp_path / "t.xlsx").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"))
+    with pytest.raises(InputError, match=r"t\.xlsx is encrypted"):
+        read(tmp_path / "t.xlsx")
