@@ -1,9 +1,11 @@
 import io
 import re
 from dataclasses import replace
+from decimal import Decimal
 from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 import pytest
 from openpyxl import load_workbook
 from openpyxl.formula.translate import Translator
@@ -88,6 +90,15 @@ def test_missing_bounds_show_an_error_and_the_reason(band, why, tmp_path):
         assert why in engine.rows("m Calculator")[2][0]
 
 
+def test_rows_may_be_a_table_with_bad_cells_or_none_at_all():
+    bad = [[*ROW[:3], cell] for cell in (200, pd.NA, pd.Timestamp("2026-01-01"), "=1+1", Decimal(150))]
+    rows = pd.DataFrame(bad, columns=MADE["line"].inputs).iloc[:, ::-1]
+    table = Cached(export(MADE["line"], "m", rows)).table("m Calculator")
+    np.testing.assert_allclose(numbers(table.Prediction[:5]), MADE["line"].predict(rows))
+    assert table.iloc[3, 3] == "=1+1"
+    assert (Cached(export(MADE["line"], "m", rows[:0])).table("m Calculator").Prediction == "").all()
+
+
 def test_input_cells_have_units_ranges_and_drop_downs():
     book = load_workbook(io.BytesIO(export(MADE["line"], "m")))
     sheet = book["m Calculator"]
@@ -96,6 +107,7 @@ def test_input_cells_have_units_ranges_and_drop_downs():
     levels = book["m Parameters"][listed.formula1.partition("!")[2]]
     assert "C8" in listed.sqref and [cell.value for (cell,) in levels] == ["A*", "Ab", 'say "?"', 1.5, "=1+1", True]
     assert levels[4][0].data_type == "s"
+    assert [sheet.column_dimensions[letter].number_format for letter in "BC"] == ["General", "@"]
 
 
 def test_the_formula_reads_the_table_of_coefficients(tmp_path):

@@ -42,7 +42,8 @@ def lambdas(name: str, model: Model, program: Program, level: float) -> list[Lam
             comment = comment[: MOST_COMMENT - 1] + "…"
         function = defined_name(name, "" if which == 1 else title.lower())
         found.append(Lambda(function, f"_xlfn.LAMBDA({','.join(parameters)},{call})", comment))
-    chain = _chain(name, program)
+    narrow = all(len(step.members) <= MOST_PARAMETERS for step in program.steps.values())
+    chain = _chain(name, program) if narrow else []
     return found + chain if chain and all(len(item.formula) < MOST_CHARACTERS for item in found + chain) else []
 
 

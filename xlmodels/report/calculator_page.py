@@ -42,9 +42,10 @@ class Page:
     def widen(self, column: int, characters: float) -> None:
         self._widths[column] = self.sheet.column_dimensions[get_column_letter(column)].width = characters
 
-    def invite(self, column: int, cells: str) -> None:
+    def invite(self, column: int, cells: str, number_format: str) -> None:
         """Colour input cells by a rule. A styled empty cell, once openpyxl has saved it, is 0 to IronCalc."""
-        self.sheet.column_dimensions[get_column_letter(column)].alignment = Alignment(horizontal="center")
+        whole = self.sheet.column_dimensions[get_column_letter(column)]
+        whole.alignment, whole.number_format = Alignment(horizontal="center"), number_format
         if self.typed:
             look = _LOOKS["input"]
             fill = PatternFill("solid", fgColor=look["fill"].fgColor, bgColor=look["fill"].fgColor)

@@ -55,5 +55,6 @@ def write_parameters(page: Page, tables: Tables) -> None:
             page.say(tables.top - 1, place, place, header, "header", "center")
             for row, value in enumerate(column, tables.top):
                 page.put(row, place, value)
+    page.grid.heights[tables.top - 1] = 60  # the row is frozen, so a long header must not fill the window
     page.sheet.sheet_view.showGridLines, page.sheet.freeze_panes = True, f"A{tables.top}"
     page.sheet.sheet_properties.pageSetUpPr.fitToPage = False

@@ -9,12 +9,12 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from xlmodels.errors import InputError
 from xlmodels.formula.program import Program, resolved
-from xlmodels.formula.reading import levels_of
+from xlmodels.formula.reading import as_typed, levels_of
 from xlmodels.formula.syntax import MOST_CHARACTERS, NOT_AVAILABLE, printable
 from xlmodels.model.inputs import Input
 from xlmodels.model.model import Model
 from xlmodels.report import text
-from xlmodels.report.calculator_layout import NOTES, Layout
+from xlmodels.report.calculator_layout import NOTES, Entry, Layout
 from xlmodels.report.calculator_page import WIDTH, Page
 
 _ROW = "\0"
@@ -63,7 +63,7 @@ def write_table(page: Page, layout: Layout, model: Model, program: Program, firs
     for column, place in zip(model.columns, layout.inputs, strict=True):
         cells = f"{get_column_letter(place)}{layout.live[0]}:{get_column_letter(place)}{layout.live[-1]}"
         page.sheet.add_data_validation(_validation(column, program, cells))
-        page.invite(place, cells)
+        page.invite(place, cells, _typing_format(column))
     for row, place in product(layout.live, layout.headers.keys() - set(layout.inputs)):
         page.put(row, place, None, page.look("body"))
 
@@ -73,7 +73,7 @@ def write_entries(page: Page, layout: Layout) -> None:
     live = set(layout.live)
     for (row, place), entry in layout.entries.items():
         if row in live and place in layout.inputs:
-            look = page.look("body", entry.number_format, "center")
+            look = page.look("body", _kept_format(page, place, entry), "center")
         elif row in live and place in layout.results.values():
             look = page.look("input", entry.number_format, "center")  # typed over a formula
         else:
@@ -82,6 +82,12 @@ def write_entries(page: Page, layout: Layout) -> None:
         page.put(row, place, None if stale else entry.value, look, entry.formula, entry.array)
     for address, comment in layout.comments.items():
         page.sheet[address].comment = comment
+
+
+def _kept_format(page: Page, place: int, entry: Entry) -> str:
+    """Plain text takes its column's format, so that the cell behaves like the empty ones when it is typed over."""
+    plain = entry.number_format == "General" and isinstance(entry.value, str) and not entry.formula
+    return page.sheet.column_dimensions[get_column_letter(place)].number_format if plain else entry.number_format
 
 
 def write_without_model(page: Page, layout: Layout) -> None:
@@ -110,6 +116,12 @@ def _write_headers(page: Page, layout: Layout, model: Model, level: float) -> No
         for row, words in enumerate(lines, layout.header_row - 2):
             if row > 0 and words:
                 page.say(row, place, place, words, "header" if row == layout.header_row else "note", "center")
+
+
+def _typing_format(column: Input) -> str:
+    """Text, where Excel would turn a level such as 1/2 or 10% into a date or a number, even from the drop-down."""
+    texts = [level for level in column.levels if isinstance(as_typed(level), str)]
+    return "@" if any(level[:1] in "0123456789+-=." for level in texts) else "General"
 
 
 def _validation(column: Input, program: Program, cells: str) -> DataValidation:
