@@ -1,4 +1,4 @@
-"""The most accurate model: a Gaussian process averaged with a trend whose residuals are boosted."""
+"""The most accurate model: a Gaussian process, averaged with a trend whose residuals are boosted."""
 
 from dataclasses import replace
 
@@ -14,15 +14,26 @@ from xlmodels.learn.warp import limited
 from xlmodels.model.predictor import Blend, Fitted
 
 IMAGINED = 4000
-TREES = 150
-LEAVES = 24
-RATE = 0.1
-XT = None
-FF = 0.3
-OWN = 0
-SHARP = 2.0
-ODDS = 0.7
-ML = 3
+LARGE_ROWS = 8000
+TREES = {
+    "n_estimators": 150,
+    "num_leaves": 24,
+    "learning_rate": 0.1,
+    "min_data_in_leaf": 3,
+    "bagging_fraction": 0.8,
+    "bagging_freq": 1,
+    "lambda_l2": 1.0,
+}
+WARY = {
+    "extra_trees": True,
+    "learning_rate": 0.05,
+    "feature_fraction_bynode": 0.6,
+}  # so as not to learn studies by heart
+TAUGHT = {"feature_fraction_bynode": 1.0}  # imagined rows carry no noise to average out
+LARGE = {"n_estimators": 300, "num_leaves": 40, "min_data_in_leaf": 20, "feature_fraction_bynode": 0.6}
+USUAL_SHARE = 0.4  # of the trees
+SHARE_SD = 0.15
+LEAST_SHARE = 0.05
 
 
 @correcting
@@ -30,48 +41,48 @@ def fit(sample: Sample, seed: int) -> Fitted:
     some = gp.shuffled(sample, seed)
     process = gp.tune(some, seed)
     smooth = gp.condition(process, np.arange(len(some)))
-    if sample.directions:
-        return _boosted(_with_imagined(sample, smooth, seed), process, seed)
-    share = _share_of_trees(some, process, seed)
-    return smooth if share < 0.03 else Blend((smooth, _boosted(sample, process, seed)), (1 - share, share))
+    if sample.directions:  # the process cannot be held to a direction, but it can teach the trees, which can
+        raw = imagine(sample, IMAGINED, seed)
+        taught = replace(sample, raw=np.vstack([sample.raw, raw]), y=np.append(sample.y, smooth(raw)), groups=None)
+        return _boosted(taught, process, seed)
+    share, uplift = _rehearse(some, process, seed)
+    if share < LEAST_SHARE:
+        return Blend((smooth,), (uplift,))
+    return Blend((smooth, _boosted(sample, process, seed)), ((1 - share) * uplift, share * uplift))
 
 
 def _boosted(sample: Sample, process: Process, seed: int) -> Fitted:
     """Trees cannot follow a power law to a new study's sizes, so they learn only what the trend leaves."""
-    link = limited(sample.y, process.power)
+    link = limited(process.y, process.power)
     sample = replace(sample, y=link.forward(np.maximum(sample.y, process.y.min()) if process.sized else sample.y))
-    trend = fit_trend(sample, process.start if OWN else process.warp)
-    rest = trees.lightgbm(
-        replace(sample, y=sample.y - trend(sample.raw)),
-        seed,
-        n_estimators=TREES,
-        num_leaves=LEAVES,
-        learning_rate=RATE,
-        min_data_in_leaf=ML,
-        extra_trees=sample.groups is not None if XT is None else XT,
-        feature_fraction_bynode=FF,
-        bagging_fraction=0.8,
-        bagging_freq=1,
-        lambda_l2=1.0,
-        max_bin=63,
-    )
+    trend = fit_trend(sample, process.start)
+    settings = TREES | {"feature_fraction_bynode": min(max(0.3, 3 / sample.raw.shape[1]), 1)}
+    if sample.directions:
+        settings |= TAUGHT
+    if len(sample) > LARGE_ROWS:
+        settings |= LARGE
+    elif sample.groups is not None:
+        settings |= WARY
+    rest = trees.lightgbm(replace(sample, y=sample.y - trend(sample.raw)), seed, **settings)
     return Blend((trend, rest), (1.0, 1.0), link)
 
 
-def _share_of_trees(sample: Sample, process: Process, seed: int) -> float:
-    """From each part's error on a quarter of the rows, or of the studies. The shares move slowly with a small lead."""
-    units = np.arange(len(sample)) if sample.groups is None else np.unique(sample.groups, return_inverse=True)[1]
+def _rehearse(sample: Sample, process: Process, seed: int) -> tuple[float, float]:
+    """The trees' share, and the factor from a median to a mean, from a quarter of the rows or studies held out."""
+    units = np.arange(len(sample))
+    if sample.groups is not None and len(np.unique(sample.groups)) >= 4:
+        units = np.unique(sample.groups, return_inverse=True)[1]
     held = units % 4 == 0
-    rest = np.flatnonzero(~held)
+    rest, y = np.flatnonzero(~held), process.y[held]
     if len(rest) < 10:
-        return 0.3
-    parts = gp.condition(process, rest), _boosted(sample.take(rest), process, seed)
-    smooth, boosted = (np.mean(np.abs(part(sample.raw[held]) - sample.y[held])) for part in parts)
-    odds = ODDS * ((smooth + 1e-300) / (boosted + 1e-300)) ** SHARP
-    return float(odds / (1 + odds))
+        return USUAL_SHARE, 1.0
+    smooth = gp.condition(process, rest)(sample.raw[held])
+    boosted = _boosted(sample.take(rest), process, seed)(sample.raw[held])
 
-
-def _with_imagined(sample: Sample, teacher: Fitted, seed: int) -> Sample:
-    """The process cannot be held to a direction, but it can teach the trees, which can."""
-    raw = imagine(sample, IMAGINED, seed)
-    return replace(sample, raw=np.vstack([sample.raw, raw]), y=np.append(sample.y, teacher(raw)), groups=None)
+    # A regression of the process's errors on the trees' disagreement, drawn towards the usual share.
+    gap, missed = np.array([boosted - smooth, y - smooth]) / (np.sqrt(smooth) if process.sized else 1)
+    variance = min(np.mean(missed**2), np.mean((missed - gap) ** 2))
+    prior = variance / SHARE_SD**2 * len(y) / len(np.unique(units[held])) + 1e-300
+    share = float(np.clip((gap @ missed + prior * USUAL_SHARE) / (gap @ gap + prior), 0, 1 - LEAST_SHARE))
+    scatter = min(np.mean(np.log((smooth + share * (boosted - smooth)) / y) ** 2), 0.2) if process.sized else 0.0
+    return share, float(1 + (1 - process.power) * scatter / 2)

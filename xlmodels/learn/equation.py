@@ -12,10 +12,10 @@ from xlmodels.learn import blend
 from xlmodels.learn.encode import Scale, plain, signs
 from xlmodels.learn.imitate import imagine
 from xlmodels.learn.sample import Sample
-from xlmodels.learn.stepwise import TERM_PRICE, Leaf, Problem, grow
+from xlmodels.learn.stepwise import Leaf, Problem, grow
 from xlmodels.learn.warp import as_size
 from xlmodels.model.arrays import Floats
-from xlmodels.model.features import Encoding, Feature, Number, inputs_of
+from xlmodels.model.features import Blank, Encoding, Feature, Number, inputs_of
 from xlmodels.model.inputs import Input
 from xlmodels.model.predictor import Fitted, Link, Predictor
 from xlmodels.model.rules import Rules
@@ -23,19 +23,16 @@ from xlmodels.model.rules import Rules
 MOST_TESTED = 4000
 IMAGINED = 3000
 MOST_INPUTS = 24
-TESTED_SHARE = 0.3  # of the weight
-OBSERVED = 0.3
-POWERS = (0.0, 0.5, 1.0)
-BOTH = 1
-WP = 1.0
-BIAS = 0.0
+LEAST_NOISE = 1e-4  # of the variance: finer detail in the teacher is its own error
+TESTED_SHARE = 0.3  # of the weight, beside the imagined rows
+OBSERVED_SHARE = 0.3  # of a tested row's result, beside the teacher's prediction
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Rows with the results to imitate, of which the first `tested` are real, and the features to do it with.
+    """Rows with the results to imitate, of which the first `tested` are real, and the inputs to do it with.
 
-    A row's error counts by `weights`. `noise` is the teacher's own error, counted alike.
+    A row's squared error counts by `weights`. `noise` is the teacher's own squared error, counted alike.
     """
 
     raw: Floats
@@ -43,16 +40,19 @@ class Lesson:
     weights: Floats
     tested: int
     noise: float
-    terms: Encoding
-    cuttable: Encoding
+    inputs: set[int]
+
+    def usable(self, encoding: Encoding) -> list[Feature]:
+        return [feature for feature in encoding.features if inputs_of(feature) <= self.inputs]
 
 
 def fit(sample: Sample, seed: int) -> Predictor:
-    size = as_size(sample.y)
-    lesson = _lesson(sample, blend.fit(replace(sample, directions={}), seed), size is not None, seed)
-    floor = float(f"{sample.y.min() / 10:.1g}") if sample.y.min() >= 0 else -math.inf
-    links = [Link(low=floor)] if size is None else [Link(p, floor if p else -math.inf) for p in POWERS]
-    return min((_student(sample, lesson, link) for link in links), key=lambda student: _priced(student, lesson))
+    """Linear equations or power laws, whichever imitate better for their length."""
+    sized, least = as_size(sample.y) is not None, sample.y.min()
+    lesson = _lesson(sample, blend.fit(replace(sample, directions={}), seed), sized, seed)
+    straight = Link(low=float(f"{least / 10:.1g}") if least >= 0 else -math.inf)
+    students = [_student(sample, lesson, link) for link in ([straight, Link(0.0)] if sized else [straight])]
+    return min(students, key=lambda student: student[1])[0]
 
 
 def _lesson(sample: Sample, teacher: Fitted, sized: bool, seed: int) -> Lesson:
@@ -60,24 +60,13 @@ def _lesson(sample: Sample, teacher: Fitted, sized: bool, seed: int) -> Lesson:
     count = len(tested)
     raw = np.vstack([tested.raw, imagine(tested, IMAGINED, seed)])
     y = teacher(raw)
-    # Between absolute errors, which only large specimens decide, and relative ones, which small specimens decide.
-    weights = np.repeat([TESTED_SHARE / count, (1 - TESTED_SHARE) / IMAGINED], [count, IMAGINED]) / (
-        y**WP if sized else 1
-    )
+    weights = np.repeat([TESTED_SHARE / count, (1 - TESTED_SHARE) / IMAGINED], [count, IMAGINED])
+    if sized:  # halfway between absolute errors, which large specimens decide, and relative ones
+        weights /= y
     missed = tested.y - y[:count]
-    y[:count] += OBSERVED * missed
-
-    kept = _influential(teacher, tested.raw)
-    terms = [
-        term
-        for item in plain(sample, reference=True).features
-        if inputs_of(item) <= kept
-        for term in _terms(item, sample)
-    ]
-    # A sweep of a directed input then never crosses into another leaf, where the result could jump the wrong way.
-    cuttable = [item for item in plain(sample).features if inputs_of(item) <= kept - set(sample.directions)]
+    y[:count] += OBSERVED_SHARE * missed
     noise = float(weights[:count] @ missed**2) / TESTED_SHARE
-    return Lesson(raw, y, weights, count, noise, Encoding(tuple(terms)), Encoding(tuple(cuttable)))
+    return Lesson(raw, y, weights, count, noise, _influential(teacher, tested.raw))
 
 
 def _influential(teacher: Fitted, raw: Floats) -> set[int]:
@@ -89,80 +78,85 @@ def _influential(teacher: Fitted, raw: Floats) -> set[int]:
     return set(places[:MOST_INPUTS].tolist())
 
 
-def _terms(feature: Feature, sample: Sample) -> list[Feature]:
-    """The ways in which an input may enter an equation. It is held only at values that the model refuses anyway."""
+def _terms(feature: Feature, sample: Sample, link: Link) -> list[Feature]:
+    """The ways in which an input may enter an equation. Mostly it is held only where the model refuses it anyway."""
     if not isinstance(feature, Number):
         return [feature]
     values = sample.raw[:, feature.input]
     limits, distinct = Input.number("", values), np.unique(values[~np.isnan(values)])
-    straight = Number(feature.input, float(f"{feature.fill:.6g}"), limits.least, limits.most)
+    straight = Number(feature.input, _rounded(feature.fill, np.ptp(distinct) / 100), limits.least, limits.most)
     terms: list[Feature] = [straight]
-    if len(distinct) > 2 and limits.least > 0:
-        terms = [replace(straight, log=True), *terms[:BOTH]]
-    elif len(distinct) > 2 and limits.low >= 0:
-        shift = float(f"{max(np.median(values[values > 0]) / 2, -2 * limits.least):.1g}")
-        terms.append(replace(straight, log=True, shift=shift))
-    if feature.input in sample.directions:  # it cannot be split on, so it may bend instead
+    if len(distinct) > 2 and limits.low >= 0:
+        if limits.least > 0:
+            terms = [*terms[: bool(link.power)], replace(straight, log=True)]
+        elif limits.low > 0 and not link.power:
+            terms.append(replace(straight, low=float(f"{limits.low / 2:.1g}"), log=True))
+        else:
+            shift = float(f"{max(np.median(values[values > 0]) / 2, -2 * limits.least):.1g}")
+            terms.append(replace(straight, log=True, shift=shift))
+    if feature.input in sample.directions:  # it is never split on, so it may bend instead
         knots = sorted({float(f"{knot:.2g}") for knot in np.quantile(distinct, [0.2, 0.4, 0.6, 0.8])})
         for knot in (knot for knot in knots if limits.low < knot < limits.high):
             terms += [replace(straight, low=knot), replace(straight, high=knot)]
     return terms
 
 
-def _student(sample: Sample, lesson: Lesson, link: Link) -> Predictor:
-    x, y = lesson.terms(lesson.raw), link.forward(lesson.y)
-    stretch = lesson.y ** (1 - link.power) / (link.power or 1)  # turns an error in the link's units into the target's
-    weights = lesson.weights * stretch**2
-    terms, target = Scale.of(x), Scale.of(y)
-    table = np.column_stack([np.ones(len(y)), terms(x), target(y)]) * np.sqrt(weights / weights.sum())[:, None]
+def _student(sample: Sample, lesson: Lesson, link: Link) -> tuple[Predictor, float]:
+    """The tree, and its squared error raised by the price of its terms."""
+    features = lesson.usable(plain(sample, reference=True))
+    terms = Encoding(tuple(term for feature in features for term in _terms(feature, sample, link)) or (Blank(0),))
+    # A sweep of a directed input must not cross into another leaf, where the result could jump the wrong way.
+    cuttable = Encoding(
+        tuple(item for item in lesson.usable(plain(sample)) if not inputs_of(item) & set(sample.directions))
+    )
+
+    x, y = terms(lesson.raw), link.forward(lesson.y)
+    weights = lesson.weights if link.power else lesson.weights * lesson.y**2  # errors in ln y, in the target's units
+    columns, target = Scale.of(x), Scale.of(y)
+    table = np.column_stack([np.ones(len(y)), columns(x), target(y)]) * np.sqrt(weights / weights.sum())[:, None]
     noise = lesson.noise / float(weights.sum() * target.sd**2)
-    leaves, error = grow(Problem(table, signs(sample, lesson.terms), lesson.cuttable(lesson.raw), lesson.tested, noise))
+    problem = Problem(table, signs(sample, terms), cuttable(lesson.raw), lesson.tested, max(noise, LEAST_NOISE))
+    leaves, error = grow(problem)
 
     intercepts, slopes, slack = [], [], 0.1 * math.sqrt(error) * float(target.sd)
     for leaf in leaves:
-        line = leaf.equation(error)[0][1:] * target.sd / terms.sd
-        slopes.append(np.array([_rounded(slope, slack / sd) for slope, sd in zip(line, terms.sd, strict=True)]))
+        line = leaf.equation(error)[0][1:] * target.sd / columns.sd
+        slopes.append(np.array([_rounded(slope, slack / sd) for slope, sd in zip(line, columns.sd, strict=True)]))
         level = float(np.average(y[leaf.rows] - x[leaf.rows] @ slopes[-1], weights=weights[leaf.rows]))
         intercepts.append(_rounded(level, slack) if link.power else _log_of_rounded(level, slack))
-    return _lowered(sample, lesson, leaves, np.array(intercepts), np.array(slopes), link)
+    encoding, rules = _lowered(terms, cuttable, leaves, np.array(intercepts), np.array(slopes))
+    counts = np.bincount(rules.box(encoding(sample.raw)), minlength=len(leaves))
+    student = Predictor(encoding, replace(rules, counts=counts), link)
+    missed = lesson.noise + lesson.weights @ (student(lesson.raw) - lesson.y) ** 2
+    return student, float(missed * (1 + problem.price) ** (np.count_nonzero(slopes) + len(leaves)))
 
 
 def _lowered(
-    sample: Sample, lesson: Lesson, leaves: list[Leaf], values: Floats, slopes: Floats, link: Link
-) -> Predictor:
+    terms: Encoding, cuttable: Encoding, leaves: list[Leaf], intercepts: Floats, slopes: Floats
+) -> tuple[Encoding, Rules]:
     """The tree on just the features that it uses."""
-    lower, upper = np.array([leaf.lower for leaf in leaves]), np.array([leaf.upper for leaf in leaves])
     wide = np.full(slopes.shape, np.inf)
-    slopes, lower, upper = (
-        np.hstack([slopes, np.zeros(lower.shape)]),
-        np.hstack([-wide, lower]),
-        np.hstack([wide, upper]),
+    lower, upper = (
+        np.hstack([-wide, [leaf.lower for leaf in leaves]]),
+        np.hstack([wide, [leaf.upper for leaf in leaves]]),
     )
+    slopes = np.pad(slopes, ((0, 0), (0, len(cuttable.features))))
     used = np.flatnonzero((slopes != 0).any(axis=0) | np.isfinite(upper).any(axis=0)).tolist() or [0]
-    features = lesson.terms.features + lesson.cuttable.features
-    encoding = Encoding(tuple(features[place] for place in used))
-    rules = Rules(lower[:, used], upper[:, used], values, np.zeros(len(leaves), np.int64), slopes[:, used])
-    counts = np.bincount(rules.box(encoding(sample.raw)), minlength=len(leaves))
-    return Predictor(encoding, replace(rules, counts=counts), link)
-
-
-def _priced(student: Predictor, lesson: Lesson) -> float:
-    """The squared error, raised by the price of the terms."""
-    assert isinstance(student.form, Rules) and student.form.slopes is not None
-    error = lesson.noise + lesson.weights @ (student(lesson.raw) - lesson.y) ** 2
-    return float(
-        error
-        * (1 + BIAS * student.link.power)
-        * (1 + TERM_PRICE) ** (np.count_nonzero(student.form.slopes) + len(student.form.values))
-    )
+    features = terms.features + cuttable.features
+    rules = Rules(lower[:, used], upper[:, used], intercepts, np.zeros(len(leaves), np.int64), slopes[:, used])
+    return Encoding(tuple(features[place] for place in used)), rules
 
 
 def _rounded(value: float, slack: float) -> float:
-    """`value` to the fewest digits, from two to six, that keep it within half of `slack`."""
-    roundings = [float(f"{value:.{digits}g}") for digits in range(2, 7)]
+    """Zero, or `value` to the fewest digits from two up, whichever keeps it within half of `slack`."""
+    roundings = [0.0, *(float(f"{value:.{digits}g}") for digits in range(2, 16))]
     return next((rounded for rounded in roundings if abs(rounded - value) <= slack / 2), roundings[-1])
 
 
 def _log_of_rounded(level: float, slack: float) -> float:
     """A power law's constant is printed as a factor, so that is what must be round."""
-    return math.log(_rounded(math.exp(level), slack * math.exp(level))) if abs(level) < 700 else _rounded(level, slack)
+    return (
+        math.log(_rounded(math.exp(level), min(slack, 1) * math.exp(level)))
+        if abs(level) < 700
+        else _rounded(level, slack)
+    )

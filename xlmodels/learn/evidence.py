@@ -17,14 +17,12 @@ from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.kernel import Points, Shape
 
 SHAPES: tuple[Shape, ...] = ("matern52", "matern32")
+MOST_SEARCHED = 2_500  # rows
 STEPS = 70
 BATCH = 256  # rows per step, so that a step costs the same on any table
-FREEDOM = 10  # of the Student's t noise
 RATE = 0.18
-FULL = 0.5
+FREEDOM = 10  # of the Student's t noise
 LEAST_NOISE = 1e-6  # of the target's variance
-TAIL = 4
-MOST_SEARCHED = 2500
 POWER_UNIT = 0.25  # the power moves this much as far as the logarithms in a step
 
 Vector = dict[str, Floats]
@@ -33,7 +31,7 @@ Vector = dict[str, Floats]
 def prior(width: int) -> tuple[Vector, dict[str, float]]:
     """The mean and deviation of each setting. All but `power` are logarithms."""
     table = {
-        "scales": (np.log(np.outer([0.8, 3.0], np.full(width, width**-0.5))), 0.8),
+        "scales": (np.log(np.outer([0.8, 3.0], np.full(width, width**-0.5))), 0.7),
         "kernels": (np.log([0.3, 0.1]), 1.5),
         "trend": (np.full(width, np.log(2 / width)), 1.0),
         "study": (np.log([0.05, 0.05]), 1.5),
@@ -132,33 +130,33 @@ class Process:
 
 
 def search(warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.random.Generator) -> Process:
-    """Adam on the log posterior, a batch of neighbouring rows at a time."""
-    means, deviations = prior(warp.x.shape[1])
-    whole = Process(warp, y, sized, groups, means, np.ones(len(y)))
-    some = slice(MOST_SEARCHED)  # `doubt` stays shared with the whole
-    some_groups = None if groups is None else groups[some]
-    process = Process(replace(warp, x=warp.x[some]), y[some], sized, some_groups, means, whole.doubt[some])
+    """Adam on the log posterior, a batch of the first rows at a time."""
+    settings, deviations = prior(warp.x.shape[1])
+    means, doubt, some = settings, np.ones(len(y)), slice(MOST_SEARCHED)
+    process = Process(
+        replace(warp, x=warp.x[some]), y[some], sized, None if groups is None else groups[some], means, doubt[some]
+    )
     first: dict[str, Any] = dict.fromkeys(means, 0.0)
     second = dict(first)
-    for step in range(1, STEPS + 1):
+    for step in range(STEPS):
         rows = _batch(process, random)
         gradient, squares = process.gradient(rows)
-        process.doubt[rows] = (FREEDOM + squares / process.positive("noise")) / (FREEDOM + 1)
-        rate = RATE * min(1, 2 * (1 - (step - 1) / STEPS)) * (1 - 0.95**step) ** 0.5 / (1 - 0.8**step)
+        doubt[rows] = (FREEDOM + squares / process.positive("noise")) / (FREEDOM + 1)
+        evidence = np.sqrt(len(process.y) / len(rows))  # the other rows partly repeat what a batch says
+        rate = RATE * min(1, 2 * (1 - step / STEPS)) * np.sqrt(1 - 0.95 ** (step + 1)) / (1 - 0.8 ** (step + 1))
         settings = {}
         for name, value in process.settings.items():
             away = value - means[name]
-            if name == "scales":  # a kernel's scales may move together more freely than apart
-                away -= 0.8 * away.mean(axis=1, keepdims=True)
-            slope = gradient[name] * (len(process.y) / len(rows)) ** FULL + away / (
-                deviations[name] ** 2 + away**2 / TAIL
-            )
+            if name in ("scales", "trend"):  # these may move together more freely than apart
+                away -= 0.8 * away.mean(axis=-1, keepdims=True)
+            # The prior has heavy tails, so that clear evidence can switch an input off.
+            slope = evidence * gradient[name] + away / (deviations[name] ** 2 + away**2 / 4)
             first[name] = 0.8 * first[name] + 0.2 * slope
             second[name] = 0.95 * second[name] + 0.05 * slope**2
             settings[name] = value - rate * first[name] / (np.sqrt(second[name]) + 1e-8)
         settings["power"] = np.clip(settings["power"], 0, 1 / POWER_UNIT)
         process = replace(process, settings=settings)
-    return replace(whole, settings=process.settings)
+    return Process(warp, y, sized, groups, settings, doubt)
 
 
 def _batch(process: Process, random: np.random.Generator) -> Ints:

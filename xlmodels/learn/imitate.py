@@ -4,11 +4,9 @@ import numpy as np
 
 from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats
-from xlmodels.model.inputs import Input
 
-MIX = 0.6
-SWAP = 0.15
-BEYOND = 0.0
+MIX = (-0.25, 0.5)  # the share of the way; moving away fills the corners of the tested ranges
+SWAP = 0.15  # the share of inputs taken whole
 
 
 def imagine(sample: Sample, count: int, seed: int) -> Floats:
@@ -17,11 +15,6 @@ def imagine(sample: Sample, count: int, seed: int) -> Floats:
     own = sample.raw[np.resize(random.permutation(len(sample)), count)]
     other = sample.raw[random.integers(len(sample), size=count)]
     stays = np.isnan(other) | [bool(column.levels) for column in sample.columns]
-    rows = np.where(stays, own, own + random.uniform(0, MIX, (count, 1)) * (other - own))
-    rows = np.where(random.random(rows.shape) < SWAP, other, rows)
-    for place, values in enumerate(sample.raw.T):
-        if not sample.columns[place].levels:
-            limits = Input.number("", values)
-            far = (random.random(count) < BEYOND) & ~np.isnan(rows[:, place])
-            rows[far, place] = random.uniform(limits.least, limits.most, far.sum())
-    return rows
+    rows = np.where(stays, own, own + random.uniform(*MIX, (count, 1)) * (other - own))
+    rows = np.clip(rows, np.fmin.reduce(sample.raw), np.fmax.reduce(sample.raw))
+    return np.where(random.random(rows.shape) < SWAP, other, rows)

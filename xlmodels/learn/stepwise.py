@@ -1,5 +1,6 @@
 """Grows a small tree of sparse linear equations, in which every term and every split must pay its price."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +11,11 @@ from xlmodels.model.arrays import Bools, Floats, Ints
 MOST_LEAVES = 8
 LEAST_ROWS = 10  # tested rows in a leaf
 CUTS = 10  # thresholds tried per feature
-TERM_PRICE = 0.003  # a term must take this share off the squared error
-SHRINK = 0.01
-SPLIT_SHRINK = 10
-TRIED = 3
+FINE_CUTS = 60  # then tried on the best feature
+TRIED = 3  # splits whose sparse equations are worked out
+LEAST_PRICE = 0.003
+SHRINK = 0.01  # the ridge penalty, per unit of squared error
+SPLIT_SHRINK = 10  # times as much, when ranking splits
 
 
 def rounded_between(low: float, high: float) -> float:
@@ -36,6 +38,11 @@ class Problem:
     tested: int
     noise: float
 
+    @property
+    def price(self) -> float:
+        """The share that a term must take off the squared error. Few rows can support few terms."""
+        return max(LEAST_PRICE, 1 / self.tested)
+
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
@@ -51,7 +58,7 @@ class Leaf:
 
     def equation(self, error: float) -> tuple[Floats, float]:
         """Stepwise ridge: the coefficients, and their squared error. `error` is the whole tree's, and sets the prices."""
-        swept = self.gram + np.diag(self._ridge(error, 1))
+        swept = self.gram + np.diag(self._ridge(error))
         size, signs = len(swept) - 1, np.append(0, self.problem.signs)
         used, barred = np.zeros(size, bool), np.zeros(size, bool)
         term = 0
@@ -60,7 +67,7 @@ class Leaf:
             used[term] ^= True
             slopes = swept[:size, size]
             barred |= used & (slopes * signs < 0)
-            worth = slopes**2 / np.abs(swept.diagonal()[:size]) - TERM_PRICE * error
+            worth = slopes**2 / np.abs(swept.diagonal()[:size]) - self.problem.price * error
             leaving = np.where(barred, np.inf, -worth) * np.where(used, 1, np.nan)
             entering = np.where(used | barred | (slopes * signs < 0), 0, worth)
             leaving[0] = 0
@@ -71,32 +78,41 @@ class Leaf:
 
     def cost(self, error: float) -> float:
         coefficients, squares = self.equation(error)
-        return squares + TERM_PRICE * error * (np.count_nonzero(coefficients) + 1)
+        return squares + self.problem.price * error * (np.count_nonzero(coefficients) + 1)
 
     def best_split(self, error: float) -> "tuple[float, list[Leaf]]":
-        """The saving of the best split, and its children. Splits are ranked with every term in, which is quick."""
+        """The saving of the best split, and its children."""
+        coarse = self._ranked(range(self.problem.cuttable.shape[1]), CUTS, error)
+        if not coarse:
+            return 0.0, []
+        cuts = dict.fromkeys(self._ranked([coarse[0][0]], FINE_CUTS, error)[:1] + coarse[:TRIED])
+        splits = [self._children(*cut) for cut in cuts]
+        costs = [sum(child.cost(error) for child in children) for children in splits]
+        return self.cost(error) - min(costs), splits[int(np.argmin(costs))]
+
+    def _ranked(self, features: Iterable[int], count: int, error: float) -> list[tuple[int, float]]:
+        """Features with thresholds, best first. They are judged with every term in, which is quick."""
         cuts, lefts = [], []
         table = self.problem.table[self.rows]
-        for feature, x in enumerate(self.problem.cuttable[self.rows].T):
-            if thresholds := _thresholds(x[self.rows < self.problem.tested]):
+        for feature in features:
+            x = self.problem.cuttable[self.rows, feature]
+            if thresholds := _thresholds(x[self.rows < self.problem.tested], count):
                 order = x.argsort()
                 parts = np.split(table[order], x[order].searchsorted(thresholds, "right"))[:-1]
                 lefts.append(np.cumsum([part.T @ part for part in parts], axis=0))
                 cuts += [(feature, threshold) for threshold in thresholds]
         if not cuts:
-            return 0.0, []
-        ridge = np.diag(self._ridge(error, SPLIT_SHRINK)[:-1])
-        own = np.linalg.solve(self.gram[:-1, :-1] + ridge / SPLIT_SHRINK, self.gram[:-1, -1])
+            return []
+        ridge = np.diag(self._ridge(error)[:-1])
+        own = np.linalg.solve(self.gram[:-1, :-1] + ridge, self.gram[:-1, -1])
         left = np.concatenate(lefts)
         grams = np.stack([left, self.gram - left])
         moments = grams[..., :-1, :] @ np.append(-own, 1)[:, None]  # children are shrunk towards their parent
-        gains = (np.linalg.solve(grams[..., :-1, :-1] + ridge, moments) * moments).sum(axis=(0, 2, 3))
-        splits = [self._children(*cuts[place]) for place in np.argsort(-gains)[:TRIED]]
-        costs = [sum(child.cost(error) for child in children) for children in splits]
-        return self.cost(error) - min(costs), splits[int(np.argmin(costs))]
+        gains = (np.linalg.solve(grams[..., :-1, :-1] + SPLIT_SHRINK * ridge, moments) * moments).sum(axis=(0, 2, 3))
+        return [cuts[place] for place in np.argsort(-gains)]
 
-    def _ridge(self, error: float, factor: float) -> Floats:
-        return np.pad(np.full(len(self.gram) - 2, factor * (SHRINK * error + 1e-12)), 1)
+    def _ridge(self, error: float) -> Floats:
+        return np.pad(np.full(len(self.gram) - 2, SHRINK * error), 1)
 
     def _children(self, feature: int, threshold: float) -> "list[Leaf]":
         left: Bools = self.problem.cuttable[self.rows, feature] <= threshold
@@ -114,7 +130,7 @@ def grow(problem: Problem) -> tuple[list[Leaf], float]:
     leaves, error = [Leaf(problem, np.arange(len(problem.table)), -wide, wide)], problem.noise
     splits: dict[Leaf, tuple[float, list[Leaf]]] = {}
     while True:
-        error = problem.noise + sum(leaf.equation(error)[1] for leaf in leaves) + 1e-12
+        error = problem.noise + sum(leaf.equation(error)[1] for leaf in leaves)
         if len(leaves) == MOST_LEAVES:
             return leaves, error
         splits = {leaf: splits.get(leaf) or leaf.best_split(error) for leaf in leaves}
@@ -125,11 +141,11 @@ def grow(problem: Problem) -> tuple[list[Leaf], float]:
         leaves[place : place + 1] = children
 
 
-def _thresholds(x: Floats) -> list[float]:
+def _thresholds(x: Floats, count: int) -> list[float]:
     if len(x) < 2 * LEAST_ROWS:
         return []
     x = np.sort(x)
-    lows = np.unique(x[np.linspace(LEAST_ROWS - 1, len(x) - LEAST_ROWS - 1, CUTS).astype(int)])
+    lows = np.unique(x[np.linspace(LEAST_ROWS - 1, len(x) - LEAST_ROWS - 1, count).astype(int)])
     lows = lows[lows < x[-LEAST_ROWS]]
     return list(map(rounded_between, lows.tolist(), x[x.searchsorted(lows, "right")].tolist()))
 

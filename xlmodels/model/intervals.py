@@ -45,7 +45,7 @@ class Conformal(_Band):
 
     scores: Floats
     studies: int = 0
-    worth: float = math.inf
+    worth: float = 1.0
 
     def __post_init__(self) -> None:
         require_finite(self.scores, len(self.scores))
@@ -72,12 +72,10 @@ class Conformal(_Band):
         count, needed = len(scores), _needed(level)
         if count < needed:
             raise InputError(f"A {level * 100:g}% bound needs {needed} rows, and this model has {count}.")
-        # A quantile of few independent values leans towards their middle.
-        share = _exact(level) + Fraction(max(level - 0.5, 0) / self.worth)
-        rank = min(max(math.ceil(share * (count + 1)), 1), count)
+        rank = math.ceil(_exact(level) * (count + 1))
         limit = float(np.partition(scores, rank - 1)[rank - 1])
-        if self.worth < needed or 0 < self.studies < needed:
-            return max(limit, math.sqrt(np.mean(scores**2)) * _student(one_sided, min(self.worth, count)))
+        if 0 < self.studies < needed:
+            return max(limit, math.sqrt(np.mean(scores**2)) * _student(one_sided, self.worth))
         return limit
 
 

@@ -20,21 +20,17 @@ MOST_CENTRES = 2_000
 MOST_CELLS = 20_000  # centres times features
 NEAR = 0.25  # rows are familiar within about this many deviations per input
 DOUBT = 20.0  # a sign of larger errors is believed by half, given this many independent errors
-PRIOR = 0.3
-Q = 1.5
 
 
 def calibrate(sample: Sample, held_out: Floats, folds: Ints, seed: int) -> Band:
     """The band of a model, from each row's prediction by a model that did not see its fold."""
     link = _link(sample, held_out)
-    errors = link.forward(sample.y) - link.forward(held_out)
     some = np.random.default_rng(seed).permutation(len(sample))[:MOST_ROWS]
-    spread, sizes = _spread(sample.take(some), errors[some], folds[some])
-    scores = errors if spread is None else errors[some] / sizes
-    if sample.groups is None:
-        return Conformal(scores, link=link, spread=spread)
-    groups = sample.groups if spread is None else sample.groups[some]
-    return Conformal(scores, len(np.unique(groups)), _worth(scores, groups), link=link, spread=spread)
+    sample = sample.take(some)
+    errors = link.forward(sample.y) - link.forward(held_out[some])
+    spread, sizes = _spread(sample, errors, folds[some])
+    scores, studies = errors / sizes, 0 if sample.groups is None else len(np.unique(sample.groups))
+    return Conformal(scores, studies, _worth(scores, sample.groups), link=link, spread=spread)
 
 
 def _link(sample: Sample, held_out: Floats) -> Link:
@@ -42,19 +38,17 @@ def _link(sample: Sample, held_out: Floats) -> Link:
     least, size = float(sample.y.min()), as_size(sample.y)
     if least < 0:
         return Link(high=0.0 if sample.y.max() <= 0 else math.inf)
-    if size is None or held_out.min() <= 0:
+    if size is None or held_out.min() <= 0 or np.allclose(held_out / size, 1, rtol=0, atol=1e-9):
         return Link(low=least / 100)
     worth = _worth(np.log(size / held_out), sample.groups)
 
     def misfit(power: float) -> float:
-        forward = Link(power).forward
-        errors = np.abs(forward(size) - forward(held_out)) / (power or 1)
-        likelihood = (
-            np.log(np.mean((errors / errors.max()) ** Q)) / Q + np.log(errors.max()) + (1 - power) * np.log(size).mean()
-        )
-        return worth * likelihood + ((power - PRIOR) / 0.35) ** 2 / 2
+        """The negative log posterior, for Laplace errors. With little evidence the power stays near a square root."""
+        link = Link(power)
+        error = np.abs(link.forward(size) - link.forward(held_out)).mean() / (power or 1)
+        return worth * (math.log(error) + (1 - power) * np.log(size).mean()) + ((power - 0.4) / 0.25) ** 2 / 2
 
-    power = float(min(POWERS[0 if least else 1 :], key=misfit)) if (np.abs(size / held_out - 1) > 1e-9).any() else 1.0
+    power = float(min(POWERS if least else POWERS[1:], key=misfit))
     return Link(power, low=least / 100 if power else 0.0)
 
 
@@ -110,19 +104,18 @@ def _drift(warp: Warp, sizes: Floats, rows: Ints) -> Floats:
 
 def _size_slopes(signs: Floats, sizes: Floats, penalty: float) -> Floats:
     """The slopes of ln(size) on the standardised `signs`, none negative, by a penalised gamma regression."""
-    sizes = sizes**Q
     slopes = np.zeros(signs.shape[1])
     for _ in range(20):
         ratios = sizes / np.exp(signs @ slopes)
-        ratios = np.minimum(ratios / ratios.mean(), 15)
+        ratios = np.minimum(ratios / ratios.mean(), 10)
         slopes = np.maximum(slopes + 0.5 * (ratios @ signs - penalty * slopes) / (len(sizes) + penalty), 0)
-    return slopes / Q
+    return slopes
 
 
 def _worth(errors: Floats, groups: Ints | None) -> float:
     """How many independent errors these are worth, given that a study's errors are alike."""
     if groups is None or not errors.any():
-        return len(errors)
+        return float(len(errors))
     counts, sums, squares = (np.bincount(groups, (errors / np.abs(errors).max()) ** power) for power in range(3))
     pairs = counts @ (counts - 1)
     alike = np.clip((sums @ sums - squares.sum()) / max(pairs, 1) / (squares.sum() / len(errors)), 0, 1)
