@@ -10,6 +10,7 @@ import pytest
 
 import xlmodels
 from xlmodels.cli import main
+from xlmodels.data.cells import sheet_names
 from xlmodels.study.settings import Settings
 from xlmodels.workbook.setup import read_studies
 
@@ -41,14 +42,17 @@ def test_train_then_predict_and_export(run, book, base):
     assert status == 0
     assert "The linear model" in out
     assert "Validating" in err
-    assert {"Tests", "xlmodels", "beam Report", "beam Rows", "beam Calculator"} <= set(pd.ExcelFile(book).sheet_names)
+    assert {"Tests", "xlmodels", "beam Report", "beam Rows", "beam Calculator"} <= set(sheet_names(book))
     model = xlmodels.load("beam.xlmodel")
     assert model.to_bytes() == xlmodels.load(book).to_bytes() == xlmodels.load(book, name="Beam").to_bytes()
 
     rows = pd.DataFrame({"note": ["=1+1", "slip"], "c": 0.5, "b": 0.5, "a": [0.5, 500]})
     rows.to_csv("new.csv", index=False)
     assert run("predict", book, "new.csv", "--out", "scored.xlsx")[0] == 0
-    for scored in (pd.read_excel("scored.xlsx"), pd.read_csv(io.StringIO(run("predict", book, "new.csv")[1]))):
+    for scored in (
+        pd.read_excel("scored.xlsx", engine="openpyxl"),
+        pd.read_csv(io.StringIO(run("predict", book, "new.csv")[1])),
+    ):
         assert list(scored) == [*rows, "Prediction", "Lower", "Upper", "Check"]
         np.testing.assert_allclose(scored.Prediction.astype(float), model.predict(rows))
         np.testing.assert_allclose(scored[["Lower", "Upper"]].astype(float), model.interval(rows))
@@ -90,9 +94,9 @@ def test_a_workbook_of_several_studies_needs_a_name(run, book):
 
 
 def test_one_bad_file_does_not_stop_a_folder(run, base, tmp_path):
-    base.to_csv("a.csv", index=False)
+    base.round(3).to_csv("a.csv", index=False)
     (tmp_path / "b.xlsx").write_text("not a workbook")
-    base.to_excel("c.xlsx", index=False)
+    base.round(3).to_excel("c.xlsx", index=False)
     for _ in range(2):  # the second run meets a.xlsx, which is no source of its own
         status, out, err = run("train", ".", "--target", "y", *QUICK)
         assert status == 2

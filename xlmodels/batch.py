@@ -13,10 +13,12 @@ from xlmodels.errors import InputError
 from xlmodels.names import listed, match
 from xlmodels.study.settings import Settings
 from xlmodels.study.workers import Progress
+from xlmodels.workbook.companion import is_companion
 from xlmodels.workbook.host import FileHost
+from xlmodels.workbook.naming import SUFFIXES
 from xlmodels.workbook.setup import read_studies
 
-SOURCES = (*jobs.WORKBOOKS, ".xls", ".xlsb", ".ods", ".csv", ".tsv")
+SOURCES = (*SUFFIXES, ".xls", ".xlsb", ".ods", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -88,15 +90,12 @@ def _files(path: Path) -> list[Path]:
     if not found:
         raise InputError(f"There is no workbook or CSV file in {path}.")
     # Training beams.csv writes beams.xlsx, which is then no source of its own.
-    outputs = {file.with_suffix(".xlsx") for file in found if file.suffix.lower() not in jobs.WORKBOOKS}
-    return [file for file in found if file not in outputs or not _is_trained(file)]
-
-
-def _is_trained(path: Path) -> bool:
-    try:
-        return bool(read_studies(path))
-    except InputError:
-        return False
+    others = [file for file in found if file.suffix.lower() not in SUFFIXES]
+    return [
+        file
+        for file in found
+        if not any(file.stem.startswith(other.stem) and is_companion(file, other) for other in others)
+    ]
 
 
 @contextmanager

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from xlmodels.errors import InputError
-from xlmodels.files import read_file, replace_file
+from xlmodels.files import read_file
 from xlmodels.model.model import Model
 from xlmodels.names import listed, match
 from xlmodels.study.settings import Settings
-from xlmodels.workbook.naming import BESIDE, study_name
+from xlmodels.workbook.naming import BESIDE, SUFFIXES, study_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from xlmodels.data.table import Table
     from xlmodels.study.workers import Progress
     from xlmodels.workbook.host import Host
-
-WORKBOOKS = (".xlsx", ".xlsm")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +73,7 @@ def load(path: str | Path, name: str | None = None) -> Model:
 
 
 def load_named(path: Path, name: str | None = None) -> tuple[str, Model]:
-    if path.suffix.lower() not in WORKBOOKS:
+    if path.suffix.lower() not in SUFFIXES:
         return name or path.stem, Model.from_bytes(read_file(path))
     from xlmodels.workbook.embedded import read_models
 
@@ -157,19 +155,18 @@ def export(model: Model, out: Path, rows: Any = None, name: str | None = None) -
     """Write a workbook of native formulas. `rows`, a file or cells, are put in its Calculator."""
     from xlmodels.data.table import read
     from xlmodels.report import calculator
+    from xlmodels.workbook.output import save_fresh
 
-    _require_new(out)
     if isinstance(rows, Path):
         rows = read(rows, wanted=model.inputs).cells_for(model.columns)
-    replace_file(out, calculator.export(model, study_name(name or model.target), rows))
+    save_fresh(calculator.export(model, study_name(name or model.target), rows), out)
 
 
 def new(template: str, path: Path) -> None:
     from xlmodels.examples.templates import TEMPLATES, template_bytes
+    from xlmodels.workbook.output import save_fresh
 
-    content = template_bytes(match(template, TEMPLATES, "template"))
-    _require_new(path)
-    replace_file(path, content)
+    save_fresh(template_bytes(match(template, TEMPLATES, "template")), path)
 
 
 def demo(folder: Path, progress: Progress | None = None) -> tuple[Path, Trained]:
@@ -200,12 +197,17 @@ def _prepare(host: Host, settings: Settings, alone: bool) -> tuple[Settings, Dat
             model = read_typed(host.path, settings.sheet)
             return replace(settings, name=settings.name or name_for(host, settings.sheet, model.target)), model
         table = read(host.path, settings.sheet, wanted=(settings.target, *settings.inputs))
-        if not alone and table.frame[match(settings.target, table.frame.columns, "column")].isna().all():
+        if not alone and not _has_results(table, settings.target):
             return settings, None
         dataset = _select(table, settings)
     sheet = settings.sheet or table.sheet
     name = settings.name or name_for(host, sheet, dataset.target)
     return replace(settings, name=name, sheet=sheet, target=dataset.target), dataset
+
+
+def _has_results(table: Table, target: str) -> bool:
+    column = table.column(target)
+    return bool((column.filled | column.unreadable).any())
 
 
 def _run(
@@ -252,10 +254,3 @@ def _naming(study: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"Study '{study}': {error}" if study else str(error)) from error
-
-
-def _require_new(path: Path) -> None:
-    if path.suffix.lower() != ".xlsx":
-        raise InputError(f"Give the new workbook a name that ends in .xlsx, not '{path.name}'.")
-    if path.exists():
-        raise InputError(f"{path} already exists. Choose another name, or delete it first.")

@@ -127,3 +127,13 @@ def test_limits_tell_a_small_step_from_a_unit_slip(tested, accepted, refused):
     limits = Input.number("x", tested)
     assert all(limits.least <= value <= limits.most for value in accepted)
     assert not any(limits.least <= value <= limits.most for value in refused)
+
+
+def test_a_cell_that_could_not_be_read_is_not_taken_for_a_blank(model, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("h,d,cover,grade\n500,450,30,None\n500,450,,None\n500,450,#REF!,None\n", encoding="utf-8")
+    with pytest.warns(UserWarning, match="C4"):
+        table = xlmodels.read_table(path)
+    for rows in (table, table.to_numpy().tolist()):
+        assert np.isnan(model.predict(rows)).tolist() == [False, False, True]
+        assert model.check(rows)[2] == "cover could not be read from its file"

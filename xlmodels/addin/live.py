@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from xlmodels.errors import InputError
-from xlmodels.jobs import WORKBOOKS
+from xlmodels.workbook.naming import SUFFIXES
 
 Serve = Callable[[str, str], str]
 
@@ -32,7 +32,7 @@ class LiveHost:
         """A copy of the workbook as it is now, unsaved edits and all."""
         if self._snapshot is None:
             name = self.ask("name")
-            if Path(name).suffix.lower() not in WORKBOOKS:
+            if Path(name).suffix.lower() not in SUFFIXES:
                 raise InputError(f"Save '{name}' as an Excel workbook (.xlsx or .xlsm) first.")
             self.ask("snapshot")
             self._snapshot = self.folder / name

@@ -40,7 +40,7 @@ class Book:
     def data_sheets(self) -> list[str]:
         """The visible sheets, without those that a study or an export made."""
         references = self._package.references() if self._package else {}
-        ours = {_sheet_in(reference) for name, reference in references.items() if name.startswith("_xlmodels.")}
+        ours = {_sheet_in(reference) for name, reference in references.items() if name.startswith("xlmodels.")}
         for study in (name.removesuffix("Calculator") for name in self.sheets if name.endswith(" Calculator")):
             ours |= {study + suffix for suffix in ("Report", "Rows", "Calculator")}
         return [name for name in self.visible if name not in ours and name.lower() != "xlmodels"]
@@ -50,7 +50,7 @@ class Book:
         if find(source, self.sheets):
             return match(source, self.sheets, "sheet"), Area()
         named = self._package.references() if self._package else {}
-        choices = [*self.sheets, *(name for name in named if not name.startswith("_xl"))]
+        choices = [*self.sheets, *(name for name in named if not name.startswith(("_xl", "xlmodels")))]
         reference = source if ":" in source else named[match(source, choices, "sheet")]
         area = area_of(reference.rpartition("!")[2])
         if area is None or re.search(r"!.*,", reference):

@@ -12,8 +12,8 @@ import pandas as pd
 from xlmodels.data.grid import Grid, Kind
 from xlmodels.data.header import Heading
 from xlmodels.data.units import split_unit
-from xlmodels.data.written import UNREADABLE, Written, is_marked, settle
-from xlmodels.model.arrays import Bools, Floats, Ints
+from xlmodels.data.written import Written, settle
+from xlmodels.model.arrays import UNREADABLE, Bools, Floats, Ints, is_marked
 from xlmodels.names import label, level_key
 
 _DATE = re.compile(

@@ -11,8 +11,8 @@ from xlmodels.data import delimited
 from xlmodels.data.cells import Book
 from xlmodels.data.grid import Coder, Grid, Kind
 from xlmodels.data.layout import Layout
-from xlmodels.data.written import is_marked
 from xlmodels.errors import InputError
+from xlmodels.model.arrays import is_marked
 
 LOST = "#UNREADABLE!"  # stands in a DataFrame for a cell that `read_table` could not read
 

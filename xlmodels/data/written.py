@@ -8,17 +8,7 @@ import numpy as np
 from xlmodels.data.grid import Grid, Kind
 from xlmodels.data.units import same_unit
 from xlmodels.data.values import Reading, decimal_mark
-from xlmodels.model.arrays import Bools, Floats, Ints
-
-# An unreadable cell is a NaN with bits of its own. They follow the cell through any sorting or filtering of a
-# DataFrame, so that it is not taken for a blank, and filled in, when the frame comes back to be trained on.
-_UNREADABLE_BITS = 0x7FF8_0000_0BAD_CE11
-UNREADABLE = np.array([_UNREADABLE_BITS]).view(float).item()
-
-
-def is_marked(numbers: Floats) -> Bools:
-    """Which of `numbers` are UNREADABLE."""
-    return numbers.view(np.int64) == _UNREADABLE_BITS
+from xlmodels.model.arrays import UNREADABLE, Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

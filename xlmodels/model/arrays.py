@@ -7,6 +7,16 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+# An unreadable cell is a NaN with bits of its own. They follow the cell through any sorting or filtering of a
+# DataFrame, so that it is not taken for a blank, and filled in, when the frame comes back to be trained on or scored.
+_UNREADABLE_BITS = 0x7FF8_0000_0BAD_CE11
+UNREADABLE = np.array([_UNREADABLE_BITS]).view(float).item()
+
+
+def is_marked(numbers: Floats) -> Bools:
+    """Which of `numbers` are UNREADABLE."""
+    return numbers.view(np.int64) == _UNREADABLE_BITS
+
 
 def require(condition: object, what: str) -> None:
     if not condition:

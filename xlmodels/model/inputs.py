@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Floats, require
+from xlmodels.model.arrays import Floats, is_marked, require
 from xlmodels.names import label, level_key, listed, match
 
-UNREADABLE = math.inf  # text in a number cell, an error or an unknown category: outside every limit
+REFUSED = math.inf  # text in a number cell, an error or an unknown category: outside every limit
 
 
 @dataclass(frozen=True)
@@ -70,20 +70,26 @@ class Input:
 
     def read(self, cell: Any) -> float:
         """One cell as a raw value. Text is never taken for a number: its meaning depends on the locale."""
+        if isinstance(cell, float | np.floating) and math.isnan(cell):
+            return REFUSED if is_marked(np.array(cell, float)) else math.nan
         if type(cell) is float and not self.levels:
             return cell
-        if _is_blank(cell):
+        if cell is None or str(cell).strip() in ("", "<NA>"):
             return math.nan
         if self.levels:
-            return self._codes.get(level_key(cell), UNREADABLE)
-        return float(cell) if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) else UNREADABLE
+            return self._codes.get(level_key(cell), REFUSED)
+        return float(cell) if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) else REFUSED
 
     def read_column(self, cells: Any) -> Floats:
         """A pandas Series as raw values."""
         if cells.dtype.kind in "fiu" and not self.levels:
-            return cells.to_numpy(dtype=float, na_value=np.nan)
+            values = cells.to_numpy(dtype=float)
+            return np.where(is_marked(values), REFUSED, values) if self.blank else values
         codes, distinct = cells.factorize()
-        return np.array([*map(self.read, distinct), math.nan])[codes]
+        values = np.array([*map(self.read, distinct), math.nan])[codes]
+        if self.blank:
+            values[codes < 0] = [self.read(cell) for cell in cells[codes < 0]]
+        return values
 
     def fault(self, cell: Any) -> str:
         """Why `cell` is outside what was tested, or "" if it is inside."""
@@ -92,6 +98,8 @@ class Input:
             return "" if self.blank else f"{self.name} is blank"
         if self.low <= value <= self.high:
             return ""
+        if label(cell) == "nan":
+            return f"{self.name} could not be read from its file"
         if self.levels:
             return f"{self.name} is '{label(cell)}', not one of {listed(self.levels, 'or')}"
         if math.isinf(value):
@@ -113,7 +121,11 @@ def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:
         raw = np.array([item.read_column(column) for item, column in zip(inputs, columns, strict=True)]).T
         return raw, [column.array for column in columns]
     if isinstance(rows, np.ndarray):
-        if rows.dtype.kind in "fiu" and rows.shape[1:] == (len(inputs),) and not any(item.levels for item in inputs):
+        if (
+            rows.dtype.kind in "fiu"
+            and rows.shape[1:] == (len(inputs),)
+            and not any(item.levels or item.blank for item in inputs)
+        ):
             return rows.astype(float, order="F"), rows.T
         rows = rows.tolist()
     if not isinstance(rows, list | tuple):
@@ -126,9 +138,3 @@ def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:
             raise InputError(f"Each row needs {len(inputs)} values, not {np.size(row)}. In order: {names}.")
     values = [item.read(cell) for row in rows for item, cell in zip(inputs, row, strict=True)]
     return np.array(values, dtype=float).reshape(len(rows), len(inputs)), list(zip(*rows, strict=True))
-
-
-def _is_blank(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return not cell.strip()
-    return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell)) or str(cell) == "<NA>"

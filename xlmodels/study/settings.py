@@ -51,6 +51,8 @@ class Settings:
         """These settings with the names spelt as we spell them, or an error that names the one at fault."""
         if not 0.5 <= self.level < 1:
             raise InputError(f"The level must be at least 0.5 and below 1, such as 0.95, not {self.level!r}.")
+        if not 0 <= self.gate <= 1:
+            raise InputError(f"The gate is an R² from 0 to 1, such as 0.9, not {self.gate!r}.")
         return replace(
             self,
             recipe=match(self.recipe, RECIPES, "recipe"),

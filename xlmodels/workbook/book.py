@@ -13,7 +13,6 @@ from xlmodels.data.cells import sheet_names
 from xlmodels.errors import InputError
 from xlmodels.workbook.package import OFFICE, Element, Package, add, section
 
-SUFFIXES = (".xlsx", ".xlsm")
 LINK = f"{{{OFFICE}}}id"
 _ORDER = [
     "fileVersion", "fileSharing", "workbookPr", "AlternateContent", "revisionPtr", "workbookProtection", "bookViews",

@@ -10,8 +10,9 @@ from typing import Protocol
 
 from xlmodels.errors import InputError
 from xlmodels.workbook import companion, output
-from xlmodels.workbook.book import SUFFIXES, Book, reading
+from xlmodels.workbook.book import Book, reading
 from xlmodels.workbook.graft import graft
+from xlmodels.workbook.naming import SUFFIXES
 from xlmodels.workbook.package import UNDATED
 from xlmodels.workbook.stale import forget_results
 

@@ -6,6 +6,7 @@ from xlmodels.data.units import split_unit
 from xlmodels.errors import InputError
 from xlmodels.names import label
 
+SUFFIXES = (".xlsx", ".xlsm")  # of the workbooks that we can write into
 SETUP = "xlmodels"
 LONGEST = 18  # leaves room for a space and a suffix in a sheet's 31 characters
 BESIDE = "_equation"  # added to a study's name, for the equation kept beside its model

@@ -15,6 +15,7 @@ from xlmodels.workbook.package import Date
 # in since we wrote them, which the same job may replace.
 TRAINED_COPY: Date = (1980, 1, 2, 0, 0, 0)
 SCORED_COPY: Date = (1980, 1, 3, 0, 0, 0)
+FRESH_BOOK: Date = (1980, 1, 4, 0, 0, 0)  # an export or a template
 
 
 def require_writable(path: Path) -> None:
@@ -58,6 +59,16 @@ def replaceable(path: Path, date: Date) -> bool:
 
 def occupied(path: Path) -> InputError:
     return InputError(f"{path} already exists, and may hold work of yours. Choose another name, or delete it first.")
+
+
+def save_fresh(content: bytes, path: Path) -> None:
+    """Write a workbook that is wholly ours, over nothing but an earlier one that nobody has worked in."""
+    if path.suffix.lower() != ".xlsx":
+        raise InputError(f"Give the new workbook a name that ends in .xlsx, not '{path.name}'.")
+    require_writable(path)
+    if not replaceable(path, FRESH_BOOK):
+        raise occupied(path)
+    save(Book(content).to_bytes(FRESH_BOOK), path, contents(path))
 
 
 def save(content: bytes, path: Path, before: bytes) -> None:

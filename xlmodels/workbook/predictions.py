@@ -23,6 +23,7 @@ from xlmodels.files import replace_file
 from xlmodels.workbook import book as books
 from xlmodels.workbook import output
 from xlmodels.workbook.copies import Sheet, book_of, sheets_of
+from xlmodels.workbook.naming import SUFFIXES
 from xlmodels.workbook.package import UNDATED
 from xlmodels.workbook.splice import Styled, splice, whole_rows
 from xlmodels.workbook.stale import Area, forget_results
@@ -35,7 +36,7 @@ Columns = Mapping[str, Sequence[Any]]
 def write_predictions(source: Path, table: Table, columns: Columns, out: Path) -> None:
     """`columns` have a value for each row of `table`, which was read from `source`. `out` may be `source` itself."""
     suffix, in_place = out.suffix.lower(), output.same_file(source, out)
-    book = books.Book.open(source) if suffix in books.SUFFIXES and source.suffix.lower() == suffix else None
+    book = books.Book.open(source) if suffix in SUFFIXES and source.suffix.lower() == suffix else None
     if suffix not in (".csv", ".xlsx") and not book:
         raise InputError(f"The predictions need a file that ends in .xlsx or .csv, not {out.name}.")
     if book and book.strict and in_place:
