@@ -47,7 +47,10 @@ def _training(outcome: Outcome) -> Iterator[str]:
             "it lowered; no synthetic row was scored."
         )
     if draws := [f"{trial.name} {count}" for trial in outcome.trials if (count := study.draws[trial.name])]:
-        yield f"Settings were tuned by random search with successive halving on held-out MAE (draws: {', '.join(draws)})."
+        yield (
+            "Settings were tuned for the least held-out MAE, by random search with successive halving "
+            f"(draws: {', '.join(draws)})."
+        )
     for words, names in (("fall", study.settings.increasing), ("rise", study.settings.decreasing)):
         if names:
             yield f"The prediction was made never to {words} with {', '.join(names)}."

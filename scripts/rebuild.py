@@ -1,0 +1,29 @@
+"""Remakes workbooks/ and trained/ from the present code."""
+
+import shutil
+from pathlib import Path
+
+from xlmodels import jobs
+from xlmodels.addin.selftest import self_test_bytes
+from xlmodels.examples.published import shipped
+from xlmodels.examples.templates import TEMPLATES
+from xlmodels.files import replace_file
+
+
+def rebuild(root: Path) -> None:
+    workbooks, trained = root / "workbooks", root / "trained"
+    for folder in (workbooks, trained):
+        shutil.rmtree(folder, ignore_errors=True)
+    for template in TEMPLATES:
+        jobs.new(template, workbooks / f"{template}.xlsx")
+    replace_file(workbooks / "self-test.xlsx", self_test_bytes())
+    demo, _ = jobs.demo(workbooks)
+    models = {name: jobs.load(demo, name) for name in ("concrete", "concrete_equation")} | shipped()
+    for name, model in models.items():
+        model.save(trained / f"{name}.xlmodel")
+    for name, model in shipped().items():
+        jobs.export(model, workbooks / f"{name}.xlsx", name=name)
+
+
+if __name__ == "__main__":
+    rebuild(Path(__file__).parents[1])
