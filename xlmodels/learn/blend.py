@@ -17,7 +17,6 @@ IMAGINED = 4000
 LARGE_ROWS = 8000
 TREES = {
     "n_estimators": 150,
-    "num_leaves": 24,
     "learning_rate": 0.1,
     "min_data_in_leaf": 3,
     "bagging_fraction": 0.8,
@@ -56,10 +55,14 @@ def _boosted(sample: Sample, process: Process, seed: int) -> Fitted:
     link = limited(process.y, process.power)
     sample = replace(sample, y=link.forward(np.maximum(sample.y, process.y.min()) if process.sized else sample.y))
     trend = fit_trend(sample, process.start)
-    settings = TREES | {"feature_fraction_bynode": min(max(0.3, 3 / sample.raw.shape[1]), 1)}
+    rows, inputs = sample.raw.shape
+    settings = TREES | {
+        "num_leaves": min(max(rows // 35, 6), 24),
+        "feature_fraction_bynode": min(max(3 / inputs, 0.3), 1),
+    }
     if sample.directions:
         settings |= TAUGHT
-    if len(sample) > LARGE_ROWS:
+    if rows > LARGE_ROWS:
         settings |= LARGE
     elif sample.groups is not None:
         settings |= WARY

@@ -5,6 +5,7 @@ The tree imitates the blend on tested and imagined specimens, which steadies it 
 
 import math
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from xlmodels.learn import blend
 from xlmodels.learn.encode import Scale, plain, signs
 from xlmodels.learn.imitate import imagine
 from xlmodels.learn.sample import Sample
-from xlmodels.learn.stepwise import Leaf, Problem, grow
+from xlmodels.learn.stepwise import Leaf, Problem, grow, price
 from xlmodels.learn.warp import as_size
 from xlmodels.model.arrays import Floats
 from xlmodels.model.features import Blank, Encoding, Feature, Number, inputs_of
@@ -23,9 +24,9 @@ from xlmodels.model.rules import Rules
 MOST_TESTED = 4000
 IMAGINED = 3000
 MOST_INPUTS = 24
+CLEAR_LEAD = 3
 LEAST_NOISE = 1e-4  # of the variance: finer detail in the teacher is its own error
 TESTED_SHARE = 0.3  # of the weight, beside the imagined rows
-OBSERVED_SHARE = 0.3  # of a tested row's result, beside the teacher's prediction
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,28 +46,40 @@ class Lesson:
     def usable(self, encoding: Encoding) -> list[Feature]:
         return [feature for feature in encoding.features if inputs_of(feature) <= self.inputs]
 
+    def error(self, fitted: Fitted) -> float:
+        return self.noise + float(self.weights @ (fitted(self.raw) - self.y) ** 2)
+
 
 def fit(sample: Sample, seed: int) -> Predictor:
     """Linear equations or power laws, whichever imitate better for their length."""
-    sized, least = as_size(sample.y) is not None, sample.y.min()
-    lesson = _lesson(sample, blend.fit(replace(sample, directions={}), seed), sized, seed)
+    size, least = as_size(sample.y), sample.y.min()
+    teacher = blend.fit(replace(sample, directions={}), seed)
+    lesson, observed = _lessons(sample if size is None else replace(sample, y=size), teacher, size is not None, seed)
     straight = Link(low=float(f"{least / 10:.1g}") if least >= 0 else -math.inf)
-    students = [_student(sample, lesson, link) for link in ([straight, Link(0.0)] if sized else [straight])]
-    return min(students, key=lambda student: student[1])[0]
+    students = [_student(sample, lesson, link) for link in ([straight] if size is None else [straight, Link(0.0)])]
+    taught = min(students, key=lambda student: lesson.error(student) * (1 + price(lesson.tested)) ** _length(student))
+    # Results that really come from a few formulas are matched far better without the teacher, which blurs their edges.
+    direct = _student(sample, observed, taught.link)
+    luck = math.exp(min(6 * _length(direct) / observed.tested, 50))
+    return direct if CLEAR_LEAD * luck * observed.error(direct) < observed.error(taught) else taught
 
 
-def _lesson(sample: Sample, teacher: Fitted, sized: bool, seed: int) -> Lesson:
+def _lessons(sample: Sample, teacher: Fitted, sized: bool, seed: int) -> tuple[Lesson, Lesson]:
+    """The teacher's results for tested and imagined rows, and the observed results alone."""
     tested = sample.take(np.random.default_rng(seed).permutation(len(sample))[:MOST_TESTED])
-    count = len(tested)
+    count, inputs = len(tested), _influential(teacher, tested.raw)
     raw = np.vstack([tested.raw, imagine(tested, IMAGINED, seed)])
     y = teacher(raw)
-    weights = np.repeat([TESTED_SHARE / count, (1 - TESTED_SHARE) / IMAGINED], [count, IMAGINED])
-    if sized:  # halfway between absolute errors, which large specimens decide, and relative ones
-        weights /= y
-    missed = tested.y - y[:count]
-    y[:count] += OBSERVED_SHARE * missed
-    noise = float(weights[:count] @ missed**2) / TESTED_SHARE
-    return Lesson(raw, y, weights, count, noise, _influential(teacher, tested.raw))
+    # Halfway between absolute errors, which large specimens decide, and relative ones.
+    weights = 1 / y if sized else np.ones(len(y))
+    observed = Lesson(tested.raw, tested.y, weights[:count] / count, count, 0.0, inputs)
+    shares = np.repeat([TESTED_SHARE / count, (1 - TESTED_SHARE) / IMAGINED], [count, IMAGINED])
+    return Lesson(raw, y, weights * shares, count, observed.error(teacher), inputs), observed
+
+
+def _length(student: Predictor) -> int:
+    rules = cast(Rules, student.form)
+    return len(rules.values) + int(np.count_nonzero(cast(Floats, rules.slopes)))
 
 
 def _influential(teacher: Fitted, raw: Floats) -> set[int]:
@@ -101,8 +114,7 @@ def _terms(feature: Feature, sample: Sample, link: Link) -> list[Feature]:
     return terms
 
 
-def _student(sample: Sample, lesson: Lesson, link: Link) -> tuple[Predictor, float]:
-    """The tree, and its squared error raised by the price of its terms."""
+def _student(sample: Sample, lesson: Lesson, link: Link) -> Predictor:
     features = lesson.usable(plain(sample, reference=True))
     terms = Encoding(tuple(term for feature in features for term in _terms(feature, sample, link)) or (Blank(0),))
     # A sweep of a directed input must not cross into another leaf, where the result could jump the wrong way.
@@ -126,9 +138,7 @@ def _student(sample: Sample, lesson: Lesson, link: Link) -> tuple[Predictor, flo
         intercepts.append(_rounded(level, slack) if link.power else _log_of_rounded(level, slack))
     encoding, rules = _lowered(terms, cuttable, leaves, np.array(intercepts), np.array(slopes))
     counts = np.bincount(rules.box(encoding(sample.raw)), minlength=len(leaves))
-    student = Predictor(encoding, replace(rules, counts=counts), link)
-    missed = lesson.noise + lesson.weights @ (student(lesson.raw) - lesson.y) ** 2
-    return student, float(missed * (1 + problem.price) ** (np.count_nonzero(slopes) + len(leaves)))
+    return Predictor(encoding, replace(rules, counts=counts), link)
 
 
 def _lowered(

@@ -28,14 +28,14 @@ POWER_UNIT = 0.25  # the power moves this much as far as the logarithms in a ste
 Vector = dict[str, Floats]
 
 
-def prior(width: int) -> tuple[Vector, dict[str, float]]:
+def prior(rows: int, width: int) -> tuple[Vector, dict[str, float]]:
     """The mean and deviation of each setting. All but `power` are logarithms."""
     table = {
         "scales": (np.log(np.outer([0.8, 3.0], np.full(width, width**-0.5))), 0.7),
         "kernels": (np.log([0.3, 0.1]), 1.5),
         "trend": (np.full(width, np.log(2 / width)), 1.0),
         "study": (np.log([0.05, 0.05]), 1.5),
-        "noise": (np.log([0.05]), 1.5),
+        "noise": (np.log([0.05 + min(width / rows, 1) ** 2]), 1.5),  # few rows per input could be fitted by chance
         "bends": (np.zeros(width), 2.0),
         "power": (np.array([0.3 / POWER_UNIT]), 0.5 / POWER_UNIT),
     }
@@ -70,7 +70,7 @@ class Process:
     def noise(self, rows: Ints) -> Floats:
         return self.positive("noise") * self.doubt[rows] + LEAST_NOISE
 
-    def covariance(self, rows: Ints, others: Ints, kind: type = np.float64) -> tuple[Any, list[tuple[Any, Any, Any]]]:
+    def covariance(self, rows: Ints, others: Ints, kind: Any = np.float64) -> tuple[Any, list[tuple[Any, Any, Any]]]:
         """The covariance without noise, and per kernel the scaled inputs of `rows`, its values and its slopes."""
         z, other_z = self.warp.z[rows].astype(kind), self.warp.z[others].astype(kind)
         total = (z * self.positive("trend").astype(kind)) @ other_z.T + 1
@@ -85,7 +85,7 @@ class Process:
             total += (self.groups[rows, None] == self.groups[others]) * (offset + wobble * values)
         return total, kernels
 
-    def gradient(self, rows: Ints, kind: type = np.float32) -> tuple[Vector, Floats]:
+    def gradient(self, rows: Ints, kind: Any = np.float32) -> tuple[Vector, Floats]:
         """The gradient of the rows' negative log likelihood, and the expected square of each row's noise."""
         covariance, kernels = self.covariance(rows, rows, kind)
         noise = self.noise(rows)
@@ -131,7 +131,7 @@ class Process:
 
 def search(warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.random.Generator) -> Process:
     """Adam on the log posterior, a batch of the first rows at a time."""
-    settings, deviations = prior(warp.x.shape[1])
+    settings, deviations = prior(*warp.x.shape)
     means, doubt, some = settings, np.ones(len(y)), slice(MOST_SEARCHED)
     process = Process(
         replace(warp, x=warp.x[some]), y[some], sized, None if groups is None else groups[some], means, doubt[some]

@@ -14,11 +14,16 @@ CUTS = 10  # thresholds tried per feature
 FINE_CUTS = 60  # then tried on the best feature
 TRIED = 3  # splits whose sparse equations are worked out
 LEAST_PRICE = 0.003
-SHRINK = 0.01  # the ridge penalty, per unit of squared error
+SHRINK = 0.005  # the ridge penalty, per unit of squared error
 SPLIT_SHRINK = 10  # times as much, when ranking splits
 
 
-def rounded_between(low: float, high: float) -> float:
+def price(tested: int) -> float:
+    """The share that a term must take off the squared error. Few rows can support few terms."""
+    return max(LEAST_PRICE, 1 / tested)
+
+
+def _rounded_between(low: float, high: float) -> float:
     """The shortest rounding of the midpoint that `low` is at most, and that `high` exceeds."""
     roundings = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
     return next((value for value in roundings if low <= value < high), low)
@@ -38,11 +43,6 @@ class Problem:
     tested: int
     noise: float
 
-    @property
-    def price(self) -> float:
-        """The share that a term must take off the squared error. Few rows can support few terms."""
-        return max(LEAST_PRICE, 1 / self.tested)
-
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
@@ -57,7 +57,7 @@ class Leaf:
         return table.T @ table
 
     def equation(self, error: float) -> tuple[Floats, float]:
-        """Stepwise ridge: the coefficients, and their squared error. `error` is the whole tree's, and sets the prices."""
+        """Stepwise ridge: the coefficients and their squared error. The whole tree's `error` sets the prices."""
         swept = self.gram + np.diag(self._ridge(error))
         size, signs = len(swept) - 1, np.append(0, self.problem.signs)
         used, barred = np.zeros(size, bool), np.zeros(size, bool)
@@ -67,7 +67,7 @@ class Leaf:
             used[term] ^= True
             slopes = swept[:size, size]
             barred |= used & (slopes * signs < 0)
-            worth = slopes**2 / np.abs(swept.diagonal()[:size]) - self.problem.price * error
+            worth = slopes**2 / np.abs(swept.diagonal()[:size]) - price(self.problem.tested) * error
             leaving = np.where(barred, np.inf, -worth) * np.where(used, 1, np.nan)
             entering = np.where(used | barred | (slopes * signs < 0), 0, worth)
             leaving[0] = 0
@@ -78,7 +78,7 @@ class Leaf:
 
     def cost(self, error: float) -> float:
         coefficients, squares = self.equation(error)
-        return squares + self.problem.price * error * (np.count_nonzero(coefficients) + 1)
+        return squares + price(self.problem.tested) * error * (np.count_nonzero(coefficients) + 1)
 
     def best_split(self, error: float) -> "tuple[float, list[Leaf]]":
         """The saving of the best split, and its children."""
@@ -147,7 +147,7 @@ def _thresholds(x: Floats, count: int) -> list[float]:
     x = np.sort(x)
     lows = np.unique(x[np.linspace(LEAST_ROWS - 1, len(x) - LEAST_ROWS - 1, count).astype(int)])
     lows = lows[lows < x[-LEAST_ROWS]]
-    return list(map(rounded_between, lows.tolist(), x[x.searchsorted(lows, "right")].tolist()))
+    return list(map(_rounded_between, lows.tolist(), x[x.searchsorted(lows, "right")].tolist()))
 
 
 def _sweep(matrix: Floats, term: int) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
+from scipy.linalg import solve
 from scipy.optimize import lsq_linear
 
 from xlmodels.learn.encode import signs
@@ -48,7 +49,7 @@ def _pieces(feature: Feature, sample: Sample) -> list[Feature]:
 
 def _solve_signed(gram: Floats, moments: Floats, directions: Ints) -> Floats:
     """Least squares from its normal equations, with no slope against its direction."""
-    free = np.linalg.solve(gram, moments)
+    free: Floats = solve(gram, moments, assume_a="pos")
     if (free * directions >= 0).all():
         return free
     root, unit = np.linalg.cholesky(gram), np.abs(free).max()
