@@ -233,7 +233,9 @@ def _run(
         trained = Trained(settings, model, ["The typed-in model was stored. It has not been tested against data here."])
     else:
         results = recipes.run(source, settings, jobs, progress)
-        model, equation = results.model, results.equation
+        # An equation that wins goes under both names, so that formulas which call either survive retraining.
+        model = results.model
+        equation = model if model.learner == "equation" else results.equation
         trained = Trained(settings, model, results.verdict, results.cautions, results.tables)
         if progress:
             progress(0, 1, "Writing the report")

@@ -1,5 +1,6 @@
 """Interventional Shapley values: what each input adds as it moves from a background row's value to the row's own."""
 
+from functools import lru_cache
 from math import comb
 from typing import Any
 
@@ -71,16 +72,16 @@ def _boxes(fitted: Predictor, raw: Floats, background: Floats, used: Ints) -> Fl
     """
     rules: Any = fitted.form
     x, back = fitted.encoding(raw), fitted.encoding(background)
-    owner = np.array([used == min(inputs_of(feature)) for feature in fitted.encoding.features], dtype=float)
+    owner = _owners(fitted, used)
+    back_misses, back_counts = _background_misses(fitted, background.tobytes(), len(background), tuple(used))
     weights = _weights(len(used) + 1)
     shares = np.zeros((len(raw), len(used)))
-    for block in blocks(len(rules.values), len(raw) * len(back)):
-        lower, upper, values = rules.lower[block, None], rules.upper[block, None], rules.values[block, None, None]
-        miss, back_miss = (np.minimum(((z <= lower) | (z > upper)) @ owner, 1) for z in (x, back))
+    for block in blocks(len(rules.values), max(len(raw), len(used)) * len(back)):
+        miss, back_miss = _misses(rules, block, x, owner), back_misses[block].astype(float)
         reachable = miss @ back_miss.mT == 0
-        needed, barred = back_miss.sum(axis=2).astype(np.int64), miss.sum(axis=2).astype(np.int64)
+        needed, barred = back_counts[block], miss.sum(axis=2).astype(np.int64)
         pair = barred[..., None] + len(weights) * needed[:, None]
-        worth = reachable * values
+        worth = reachable * rules.values[block, None, None]
         if rules.slopes is not None:
             terms, back_terms = ((z * rules.slopes[block, None]) @ owner for z in (x, back))
             fits, back_fits = 1 - miss, 1 - back_miss
@@ -92,6 +93,25 @@ def _boxes(fitted: Predictor, raw: Floats, background: Floats, used: Ints) -> Fl
             shares += (fits * (terms * (own @ back_fits) - own @ back_terms)).sum(axis=0)
         shares += _settle(worth, pair, weights, miss, back_miss)
     return shares / len(back)
+
+
+def _owners(fitted: Predictor, used: Ints) -> Floats:
+    """Per feature, 1 at the input that it comes from."""
+    return np.array([used == min(inputs_of(feature)) for feature in fitted.encoding.features], dtype=float)
+
+
+def _misses(rules: Any, boxes: slice, x: Floats, owner: Floats) -> Floats:
+    """Per box, row and input, 1 if that input keeps the row out of the box."""
+    return np.minimum(((x <= rules.lower[boxes, None]) | (x > rules.upper[boxes, None])) @ owner, 1)
+
+
+@lru_cache(maxsize=4)
+def _background_misses(fitted: Predictor, background: bytes, rows: int, used: tuple[int, ...]) -> tuple[Bools, Ints]:
+    """Kept, because a sheet explains one row per call, and this is then most of the work."""
+    rules: Any = fitted.form
+    back, owner = fitted.encoding(np.frombuffer(background).reshape(rows, -1)), _owners(fitted, np.array(used))
+    misses = np.vstack([_misses(rules, boxes, back, owner) > 0 for boxes in blocks(len(rules.values), back.size)])
+    return misses, misses.sum(axis=2)
 
 
 def _settle(worth: Floats, pair: Ints, weights: Floats, miss: Floats, back_miss: Floats) -> Floats:
