@@ -10,7 +10,7 @@ from xlmodels.learn.encode import plain
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.warp import Warp, limited
 from xlmodels.model.arrays import Floats
-from xlmodels.model.features import Encoding, Number
+from xlmodels.model.features import Encoding, Number, inputs_of
 from xlmodels.model.predictor import Blend, Fitted, Predictor
 from xlmodels.model.rules import Rules
 
@@ -32,21 +32,16 @@ def correcting(fit: Fit) -> Fit:
         target, theory = link.forward(sample.y), feature(sample.raw)
         trust = _trust(sample, theory, target)
         correction = fit(replace(sample, y=target - trust * theory, baseline=None), seed)
-        return Blend(
-            (Predictor(Encoding((feature,)), Rules.line(0.0, np.array([trust]))), correction), (1.0, 1.0), link
-        )
+        trusted = Predictor(Encoding((feature,)), Rules.line(0.0, np.array([trust])))
+        return Blend((trusted, correction), (1.0, 1.0), link)
 
     return corrected
 
 
 def _trust(sample: Sample, theory: Floats, target: Floats) -> float:
     """The baseline's slope beside the other inputs: near 1 for a good theory, and near 0 for one that adds nothing."""
-    others = Encoding(tuple(item for item in plain(sample).features if not _reads(item, sample.baseline)))
+    others = Encoding(tuple(item for item in plain(sample).features if sample.baseline not in inputs_of(item)))
     z = Warp.of(others, others(sample.raw)).z
     pair = np.column_stack([theory - theory.mean(), target - target.mean()])
     left = pair - z @ np.linalg.solve(z.T @ z + 0.05 * len(z) * np.eye(z.shape[1]), z.T @ pair)
     return max(float(pair[:, 0] @ left[:, 1] / (pair[:, 0] @ left[:, 0])), 0.0)
-
-
-def _reads(feature: object, place: int | None) -> bool:
-    return isinstance(feature, Number) and feature.input == place

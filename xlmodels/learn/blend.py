@@ -23,11 +23,7 @@ TREES = {
     "bagging_freq": 1,
     "lambda_l2": 1.0,
 }
-WARY = {
-    "extra_trees": True,
-    "learning_rate": 0.05,
-    "feature_fraction_bynode": 0.6,
-}  # so as not to learn studies by heart
+WARY = {"extra_trees": True, "learning_rate": 0.05, "feature_fraction_bynode": 0.6}  # learn no study by heart
 TAUGHT = {"feature_fraction_bynode": 1.0}  # imagined rows carry no noise to average out
 LARGE = {"n_estimators": 300, "num_leaves": 40, "min_data_in_leaf": 20, "feature_fraction_bynode": 0.6}
 USUAL_SHARE = 0.4  # of the trees

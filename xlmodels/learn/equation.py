@@ -24,7 +24,7 @@ from xlmodels.model.rules import Rules
 MOST_TESTED = 4000
 IMAGINED = 3000
 MOST_INPUTS = 24
-CLEAR_LEAD = 3
+CLEAR_LEAD = 3  # times less squared error, beyond what its terms could gain by luck
 LEAST_NOISE = 1e-4  # of the variance: finer detail in the teacher is its own error
 TESTED_SHARE = 0.3  # of the weight, beside the imagined rows
 
@@ -60,7 +60,7 @@ def fit(sample: Sample, seed: int) -> Predictor:
     taught = min(students, key=lambda student: lesson.error(student) * (1 + price(lesson.tested)) ** _length(student))
     # Results that really come from a few formulas are matched far better without the teacher, which blurs their edges.
     direct = _student(sample, observed, taught.link)
-    luck = math.exp(min(6 * _length(direct) / observed.tested, 50))
+    luck = math.exp(min(6 * _length(direct) / max(observed.tested - 2 * _length(direct), 1), 50))
     return direct if CLEAR_LEAD * luck * observed.error(direct) < observed.error(taught) else taught
 
 

@@ -82,7 +82,7 @@ class Process:
             kernels.append((u, values, slopes))
         if self.groups is not None:
             offset, wobble = self.positive("study").tolist()
-            total += (self.groups[rows, None] == self.groups[others]) * (offset + wobble * values)
+            total += (self.groups[rows, None] == self.groups[others]) * (offset + wobble * values)  # the rough kernel's
         return total, kernels
 
     def gradient(self, rows: Ints, kind: Any = np.float32) -> tuple[Vector, Floats]:
@@ -98,9 +98,8 @@ class Process:
         z, found = self.warp.z[rows], {name: np.zeros_like(value) for name, value in self.settings.items()}
         by_z = 2 * (pull @ z.astype(kind)) * self.positive("trend")
         found["trend"] = (by_z * z).sum(axis=0) / 2
-        for place, ((u, values, slopes), size) in enumerate(
-            zip(kernels, self.positive("kernels").tolist(), strict=True)
-        ):
+        for place, (u, values, slopes) in enumerate(kernels):
+            size = float(self.positive("kernels")[place])
             found["kernels"][place] = size * np.vdot(pull, values)
             weighted = pull * size
             if self.groups is not None and place == len(kernels) - 1:
@@ -131,13 +130,11 @@ class Process:
 
 def search(warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.random.Generator) -> Process:
     """Adam on the log posterior, a batch of the first rows at a time."""
-    settings, deviations = prior(*warp.x.shape)
-    means, doubt, some = settings, np.ones(len(y)), slice(MOST_SEARCHED)
-    process = Process(
-        replace(warp, x=warp.x[some]), y[some], sized, None if groups is None else groups[some], means, doubt[some]
-    )
-    first: dict[str, Any] = dict.fromkeys(means, 0.0)
-    second = dict(first)
+    means, deviations = prior(*warp.x.shape)
+    doubt, some = np.ones(len(y)), slice(MOST_SEARCHED)
+    studies = None if groups is None else groups[some]
+    process = Process(replace(warp, x=warp.x[some]), y[some], sized, studies, means, doubt[some])
+    moments: dict[str, Any] = dict.fromkeys(means, (0.0, 0.0))
     for step in range(STEPS):
         rows = _batch(process, random)
         gradient, squares = process.gradient(rows)
@@ -151,12 +148,12 @@ def search(warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.r
                 away -= 0.8 * away.mean(axis=-1, keepdims=True)
             # The prior has heavy tails, so that clear evidence can switch an input off.
             slope = evidence * gradient[name] + away / (deviations[name] ** 2 + away**2 / 4)
-            first[name] = 0.8 * first[name] + 0.2 * slope
-            second[name] = 0.95 * second[name] + 0.05 * slope**2
-            settings[name] = value - rate * first[name] / (np.sqrt(second[name]) + 1e-8)
+            first, second = moments[name]
+            moments[name] = first, second = 0.8 * first + 0.2 * slope, 0.95 * second + 0.05 * slope**2
+            settings[name] = value - rate * first / (np.sqrt(second) + 1e-8)
         settings["power"] = np.clip(settings["power"], 0, 1 / POWER_UNIT)
         process = replace(process, settings=settings)
-    return Process(warp, y, sized, groups, settings, doubt)
+    return Process(warp, y, sized, groups, process.settings, doubt)
 
 
 def _batch(process: Process, random: np.random.Generator) -> Ints:

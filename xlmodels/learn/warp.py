@@ -10,7 +10,7 @@ from xlmodels.model.arrays import Bools, Floats
 from xlmodels.model.features import Encoding, Feature, Number
 from xlmodels.model.predictor import Link
 
-REACH = 0.25  # a trend is followed this share of the range beyond the tested values, and then held
+REACH = 0.5  # a trend is followed this share of the range beyond the tested values, and then held
 
 
 @dataclass(frozen=True, eq=False)
