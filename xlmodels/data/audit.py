@@ -7,6 +7,7 @@ import pandas as pd
 
 from xlmodels.data import roles
 from xlmodels.data.column import Column
+from xlmodels.data.delimited import DELIMITERS
 from xlmodels.data.table import Table
 from xlmodels.model.arrays import Bools, Floats, Ints
 from xlmodels.names import listed
@@ -56,16 +57,13 @@ def _origin(table: Table, kept: Bools | None) -> list[dict[str, Any]]:
     if table.last_column:
         facts["Header"] = f"row {table.header_row}" if table.header_row else "none: columns go by their letters"
     if table.dialect:
-        delimiter = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}[
-            table.dialect.delimiter
-        ]
-        facts["Format"] = (
-            f"separated by {delimiter}, with a decimal {'comma' if table.dialect.decimal == ',' else 'point'}"
-        )
+        mark = "comma" if table.dialect.decimal == "," else "point"
+        facts["Format"] = f"separated by {DELIMITERS[table.dialect.delimiter]}, with a decimal {mark}"
     if table.beside:
-        facts["Beside the table, not read"] = "columns " + ", ".join(table.beside[:MOST_LINES])
+        where = "column" + "s" * (len(table.beside) > 1) + " " + ", ".join(table.beside[:MOST_LINES])
+        facts["Not read"] = f"the cells beside the table, in {where}"
     if table.cautions:
-        facts["Mind"] = " ".join(table.cautions)
+        facts["Caution"] = " ".join(table.cautions)
     return [{"Item": item, "Value": value} for item, value in facts.items()]
 
 

@@ -9,6 +9,7 @@ from xlmodels.data.profile import Profile, usual
 from xlmodels.data.units import unbracketed
 from xlmodels.model.arrays import Bools, Floats, Ints
 
+HEADING = "a note or a heading"
 SHORT = 8  # so few rows may be cases to predict, which nobody sums up
 
 _TOTAL = r"(sub-? ?)?totals?|sum|summe|gesamt|合计|总计"
@@ -45,14 +46,14 @@ def data_rows(profile: Profile, start: int, end: int, header: list[int], inside:
         if not numbers[row] and profile.repeats(row, header):
             skipped[row] = "the header again"
         elif not numbers[row] and (heading or footnote):
-            skipped.setdefault(row, "a note or a heading")
+            skipped.setdefault(row, HEADING)
         elif row > last and (wordy or scant):
             skipped.setdefault(row, "below the table")
     return rows[~np.isin(rows, list(skipped))], dict(sorted(skipped.items()))
 
 
 def _numbers_columns(line: list[str]) -> bool:
-    cells = [unbracketed(text) for text in line if text]
+    cells = [unbracketed(text).lstrip("-") for text in line if text]  # Excel takes (1) for -1
     return len(cells) > 3 and cells == [str(at + 1) for at in range(len(cells))]
 
 
@@ -68,13 +69,18 @@ def _summaries(profile: Profile, rows: Ints) -> list[int]:
         # "Average" and "Total" can be categories, and "SD" a specimen, so the word alone is not enough.
         for code in dict.fromkeys(column[summing[column]].tolist()):
             places = np.flatnonzero(column == code)
-            among_names = len(texts[code]) > 3 and len(np.unique(column)) > max(SHORT, len(rows) / 2)
+            initials = len(texts[code]) <= 3 and texts[code].isupper()
+            among_names = not initials and len(np.unique(column)) > max(SHORT, len(rows) / 2)
             among_numbers = profile.numeric[at] and Kind.NUMBER not in profile.kinds[rows[places[0]], :at]
             at_the_end = len(places) == 1 and closing[places[0]] and len(rows) > SHORT
             follows = places[0] > 0 and found[places - 1].all()  # as a deviation does its mean
             evident = among_names or among_numbers or at_the_end or follows
             found[places] |= evident or _sum_up(profile, rows, places, labelled)
-    return rows[found].tolist() or _unlabelled_summaries(profile, rows)
+    if not found.any():
+        return _unlabelled_summaries(profile, rows)
+    span = found[found.argmax() : np.flatnonzero(found)[-1] + 1]
+    span |= span.mean() > 0.7  # a list of statistics may have some with other names
+    return rows[found].tolist()
 
 
 def _sum_up(profile: Profile, rows: Ints, places: Ints, labelled: Bools) -> bool:
@@ -88,13 +94,15 @@ def _sum_up(profile: Profile, rows: Ints, places: Ints, labelled: Bools) -> bool
 
 
 def _unlabelled_summaries(profile: Profile, rows: Ints) -> list[int]:
-    """One of the last rows that is exactly the sum or the mean of those above it, and the rows after it."""
+    """The last few rows, if one of them is exactly the sum or the mean of all above them."""
     if len(rows) <= SHORT:
         return []
-    values = profile.values(rows)
-    for at in range(len(rows) - 4, len(rows)):
+    values = profile.values(rows)[:, :6]  # enough to tell
+    for at in range(len(rows) - 5, len(rows)):
         # The centre point of a designed experiment is the mean too, but its numbers are round.
-        if _adds_up(values[at], values[:at], 1e-9, means=bool((np.abs(values[at] - values[at].round(4)) > 0).any())):
+        if any(
+            _adds_up(row, values[:at], 1e-9, means=bool((np.abs(row - row.round(4)) > 0).any())) for row in values[at:]
+        ):
             return rows[at:].tolist()
     return []
 

@@ -13,7 +13,6 @@ from zipfile import BadZipFile, ZipFile
 from lxml.etree import XMLSyntaxError
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from xlmodels.data import delimited
 from xlmodels.data.package import Package, Survey
 from xlmodels.data.places import Area, area_of
 from xlmodels.data.values import UNCALCULATED
@@ -141,11 +140,8 @@ def sheet_names(path: str | Path) -> list[str]:
         return book.sheets
 
 
-def read_cells(path: str | Path, sheet: str | None = None) -> list[list[Any]]:
-    """The rows of a sheet from A1, with None for a blank and its text for an error; or the records of a text file."""
-    path = Path(path)
-    if not is_workbook(path):
-        return list(delimited.records(path, delimited.sniff(path)[0]))
-    with open_book(path) as book:
-        rows, _ = book.read(match(sheet or book.sheets[0], book.sheets, "sheet"))
+def read_cells(path: str | Path, sheet: str) -> list[list[Any]]:
+    """The rows of a workbook's sheet from A1, with None for a blank and its text for an error."""
+    with open_book(Path(path)) as book:
+        rows, _ = book.read(match(sheet, book.sheets, "sheet"))
         return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]

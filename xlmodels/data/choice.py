@@ -47,7 +47,8 @@ def choose(table: Table, target: Column, candidates: list[Column], groups: pd.Se
     while worst := _most_unreadable(choice.inputs):
         choice.drop({worst.name: f"{worst.unreadable.sum():,} cells cannot be read"})
         choice.warnings.append(f"'{worst.name}' is not used. {table.problem(table.columns[worst.name])}")
-    choice.drop({column.name: why for column in choice.inputs if (why := roles.unfit(column, groups))})
+    unfit = {column: why for column in choice.inputs if (why := roles.unfit(column, groups))}
+    choice.drop({each.name: why for each, why in unfit.items() if why != roles.RUNNING or not _is_swept(each, target)})
     choice.leaks = find_leaks(target, choice.inputs, list(table.columns))
     choice.drop({name: leak.why for name, leak in choice.leaks.items() if leak.certain})
     _restore_cause(choice, target, candidates)
@@ -76,18 +77,25 @@ def _most_unreadable(columns: list[Column]) -> Column | None:
     return max(columns, key=lambda column: column.unreadable.sum()) if lost.sum() > max(3, lost.size / 10) else None
 
 
+def _is_swept(column: Column, target: Column) -> bool:
+    """Whether 1, 2, 3 is an input that was stepped through: the target follows it, but was not just sorted by it."""
+    return not roles.names_tests(column) and 0.5 < related(column.numbers, target.numbers) < 0.99
+
+
 def _restore_cause(choice: Choice, target: Column, candidates: list[Column]) -> None:
     """In y = 2x, x restates y and may count 1, 2, 3. It is the input all the same if nothing else bears on y."""
     causes = [
         column
         for column in candidates
         if choice.left_out.get(column.name) in (RESTATES, roles.RUNNING)
-        and not (is_named_after(column, target) or roles.is_numbering(column))
+        and not (is_named_after(column, target) or roles.names_tests(column))
         and (not choice.inputs or related(column.numbers, target.numbers) > 0.9)
     ]
     if causes and not any(_bears_on(column, target.numbers) for column in choice.inputs):
         del choice.left_out[causes[0].name]
         choice.inputs = [column for column in candidates if column is causes[0] or column in choice.inputs]
+        if len(choice.inputs) == 1:
+            choice.leaks.pop(causes[0].name, None)
 
 
 def _bears_on(column: Column, y: Floats) -> bool:

@@ -1,21 +1,26 @@
 """Delimited text: which delimiter and decimal mark it uses, and its records."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
+import numpy as np
+
+from xlmodels.data.grid import BLOCK, Block
 from xlmodels.data.places import check_extent
 from xlmodels.data.values import decimal_mark, reading
 from xlmodels.errors import InputError
 
 MOST_BYTES = 600_000_000
 SAMPLE = 30_000  # characters that decide the dialect
-DELIMITERS = ",;\t| "
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_PLAIN = re.compile(r"[-+.\deE ]+")
 
 
 @dataclass(frozen=True)
@@ -51,17 +56,53 @@ def sniff(path: Path) -> tuple[Dialect, str]:
 
 def records(path: Path, dialect: Dialect) -> Iterator[list[str]]:
     """Each record of the file, blank ones too, so that they are numbered as Excel numbers rows."""
-    row = width = cells = 0
+    with _open(path, dialect.encoding) as file:
+        yield from _split(file, dialect.delimiter)
+
+
+def blocks(path: Path, dialect: Dialect, points: bool) -> Iterator[Block]:
+    """The same records, checked. If numbers have decimal `points`, columns with nothing else are read at once."""
+    rows = width = cells = 0
+    plain: list[bool] = []
+    with _open(path, dialect.encoding) as file:
+        while lines := list(islice(file, BLOCK)):
+            block = _regular(lines, dialect.delimiter, plain) if points and any(plain) else None
+            if not block:
+                block = Block.of(list(_finished(lines, file, dialect.delimiter, rows, path)))
+                plain = [all(each) and bool(_PLAIN.fullmatch("".join(each))) for each in block.columns]
+            rows, width, cells = rows + len(block.lengths), max(width, len(block.columns)), cells + sum(block.lengths)
+            check_extent(path.name, rows, width, cells)
+            yield block
+
+
+def _regular(lines: list[str], delimiter: str, plain: list[bool]) -> Block | None:
+    """NumPy's reading, which is several times quicker, if each line is a record with numbers wherever `plain`."""
+    if delimiter == " " or any(' "' in line or line.count('"') % 2 or line.isspace() for line in lines):
+        return None
     try:
-        with _open(path, dialect.encoding) as file:
-            for row, record in enumerate(_split(file, dialect.delimiter, strict=True), 1):
-                cells += len(record)
-                if len(record) > width or not row % 1000:
-                    width = max(width, len(record))
-                    check_extent(path.name, row, width, cells)
-                yield record
-    except csv.Error as error:
-        raise InputError(f"Row {row + 1} of {path.name} has a quotation mark that is not closed properly.") from error
+        table = np.loadtxt(
+            lines, [("", float if each else object) for each in plain], None, delimiter, quotechar='"', ndmin=1
+        )
+    except ValueError:
+        return None
+    columns = [
+        table[name] if each else table[name].tolist() for name, each in zip(table.dtype.names or (), plain, strict=True)
+    ]
+    finite = all(np.isfinite(column).all() for column in compress(columns, plain))  # nan and inf are words
+    return Block(columns, [len(plain)] * len(lines)) if finite and len(table) == len(lines) else None
+
+
+def _finished(lines: list[str], rest: TextIO, delimiter: str, before: int, path: Path) -> Iterator[list[str]]:
+    """The records that start in `lines`. A quoted line break may carry the last one into the `rest`."""
+    reader = _split(chain(lines, rest), delimiter, strict=True)
+    while reader.line_num < len(lines):
+        before += 1
+        try:
+            yield next(reader)
+        except csv.Error as error:
+            raise InputError(
+                f"Row {before} of {path.name} has a quotation mark that is not closed properly."
+            ) from error
 
 
 @contextmanager
@@ -72,7 +113,7 @@ def _open(path: Path, encoding: str) -> Iterator[TextIO]:
         yield file
 
 
-def _split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Any:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)

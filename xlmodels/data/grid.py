@@ -1,7 +1,7 @@
 """A sheet's cells as two arrays, so that layout and typing work on whole columns and on each distinct text once."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import islice, zip_longest
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from xlmodels.data.values import Reading, decimal_mark, is_error, is_missing, is
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.names import label
 
-BLOCK = 256  # rows converted at a time: too few to wake the garbage collector
+BLOCK = 512  # rows converted at a time: too few to wake the garbage collector
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -73,6 +73,9 @@ class Grid:
         number = self.numbers[row, column]
         return self.texts[self.codes[row, column]] if math.isnan(number) else label(number)
 
+    def first_text(self, row: int, columns: Any) -> str:
+        return self.text(row, columns[np.argmax(self.kinds[row, columns] > Kind.BLANK)])
+
     def kind(self, row: int, column: int) -> int:
         inside = row < self.codes.shape[0] and column < self.codes.shape[1]
         return self.kinds[row, column] if inside else Kind.BLANK
@@ -94,6 +97,22 @@ class Grid:
         return replace(self, numbers=np.where(inside, self.numbers, np.nan), codes=self.codes * inside)
 
 
+class Block(NamedTuple):
+    """Some rows, turned into `columns` of cells or arrays of numbers, and the number of cells in each row."""
+
+    columns: list[Any]
+    lengths: list[int]
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Any]]) -> "Block":
+        return cls(list(zip_longest(*rows, fillvalue="")), list(map(len, rows)))
+
+
+def blocks_of(rows: Iterator[Sequence[Any]]) -> Iterator[Block]:
+    while some := list(islice(rows, BLOCK)):
+        yield Block.of(some)
+
+
 class Coder:
     """Turns columns of cells into the two arrays of a `Grid`.
 
@@ -105,22 +124,22 @@ class Coder:
         self.codes = {"": 0}
         self._code = lru_cache(100_000)(self._code_anew)
 
-    def grid(self, rows: Iterable[Sequence[Any]]) -> Grid:
+    def grid(self, blocks: Iterable[Block]) -> Grid:
         lengths: list[int] = []
-        rows, blocks = iter(rows), []
-        while block := list(islice(rows, BLOCK)):
-            blocks.append([self.column(cells) for cells in zip_longest(*block, fillvalue="")])
-            lengths += map(len, block)
+        coded = []
+        for block in blocks:
+            coded.append((slice(len(lengths), len(lengths) + len(block.lengths)), [*map(self.column, block.columns)]))
+            lengths += block.lengths
         shape = len(lengths), max(lengths, default=0)
         numbers, codes = np.full(shape, np.nan, order="F"), np.zeros(shape, np.int32, order="F")
-        while blocks:
-            top = (len(blocks) - 1) * BLOCK
-            for at, column in enumerate(blocks.pop()):
-                numbers[top : top + BLOCK, at], codes[top : top + BLOCK, at] = column
+        while coded:
+            rows, columns = coded.pop()
+            for at, column in enumerate(columns):
+                numbers[rows, at], codes[rows, at] = column
         return Grid(numbers, codes, list(self.codes), np.array(lengths))
 
     def column(self, cells: Sequence[Any]) -> tuple[Any, Any]:
-        plain = self._plain(cells)
+        plain = cells if isinstance(cells, np.ndarray) else self._plain(cells)
         if plain is not None and not np.isinf(plain).any():
             return plain, 0
         pairs = [self._code(cell) if type(cell) is str else self._cell(cell) for cell in cells]
@@ -149,7 +168,7 @@ class Coder:
         return self._code(_text(cell))
 
     def _code_anew(self, text: str) -> tuple[float, int]:
-        plain = self._plain([text]) if self.parse is not None and text[-1:].isdigit() else None
+        plain = self._plain([text]) if self.parse is not None and not text[:1].isalpha() and text.strip() else None
         if plain is not None and math.isfinite(plain[0]):
             return plain[0], 0
         tidy = label(text.translate(_INVISIBLE).replace("_x000D_", " "))

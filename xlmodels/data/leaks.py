@@ -15,6 +15,7 @@ from xlmodels.names import listed
 
 MOST_ROWS = 2000  # are enough to see a relation
 RESTATES = "restates the target"
+_NAMED = "named like another measured result"
 
 _FAILURE = re.compile(r"\b(failure (mode|type|pattern|mechanism|load)|(mode|type) of failure|at failure|limit state)\b")
 _MEASURED = re.compile(
@@ -43,8 +44,9 @@ def find_leaks(target: Column, inputs: list[Column], order: list[str]) -> dict[s
     y = target.numbers[rows]
     numbers = {column.name: column.numbers[rows] for column in inputs if column.is_number}
     place = order.index(target.name) if order else 0
-    after = set(order[place + 1 :]) if place >= len(order) / 2 else set()
-    judged = {each.name: _judge(each, numbers.get(each.name), target, y, each.name in after) for each in inputs}
+    later = set(order[place + 1 :])
+    after = later if place >= len(order) / 2 else set()  # results stand last, unless the target stands first
+    judged = {each.name: _judge(each, numbers.get(each.name), target, y, later, after) for each in inputs}
     leaks = _shadows(y, numbers) | {name: leak for name, leak in judged.items() if leak}
     results = [column for column in inputs if leaks.get(column.name, _NONE).why.startswith("another result")]
     leaks |= _ratios(inputs, target, results)
@@ -70,12 +72,14 @@ def is_named_after(column: Column, target: Column) -> bool:
     return bool(re.search(rf"(?<![^\W_])(log|ln)?{re.escape(stem)}(test|exp)?(?![^\W_]|')", name, flags))
 
 
-def _judge(column: Column, x: Floats | None, target: Column, y: Floats, after: bool) -> Leak | None:
-    words = " ".join(words_of(column.name))
+def _judge(
+    column: Column, x: Floats | None, target: Column, y: Floats, later: set[str], results: set[str]
+) -> Leak | None:
+    words, after = " ".join(words_of(column.name)), column.name in results
     if _FAILURE.search(words):
         return Leak("another result, known only after the test")
     if x is None:
-        return None
+        return Leak(_NAMED, certain=column.name in later) if _MEASURED.search(words) else None
     strength, named, given = related(x, y), is_named_after(column, target), ~np.isnan(x)
     twin = split_unit(column.name)[0] == split_unit(target.name)[0]
     in_step = strength > (0.8 if twin else 0.98) if named else strength > 0.9995 and given.sum() >= 30
@@ -89,8 +93,8 @@ def _judge(column: Column, x: Floats | None, target: Column, y: Floats, after: b
         return Leak("another result of the same kind", evident)
     if (alike and strength > 0.95) or (named and strength > 0.8):
         return _SHADOW
-    if _MEASURED.search(words):
-        return Leak("named like another measured result", certain=after and strength > 0.25)
+    if _MEASURED.search(words) or (alike and strength > 0.3 and _family(target) in words.split()):
+        return Leak(_NAMED, certain=after and strength > 0.25)
     return Leak("stands after the target, where results are kept", certain=False) if after and strength > 0.3 else None
 
 
@@ -144,10 +148,14 @@ def _is_rounded_multiple(x: Floats, y: Floats) -> bool:
     """Whether `x` is a straight line in `y` or in its logarithm, but for its own rounding."""
     if len(np.unique(x)) < 8 or not np.ptp(y):
         return False
-    step = next((10.0**-digits for digits in range(6) if np.allclose(x, x.round(digits), rtol=0, atol=1e-9)), 0.0)
-    allowed = np.clip(0.6 * step, 1e-6 * np.ptp(x), 0.02 * np.ptp(x))
+    allowed = np.clip(0.6 * _step(x), 1e-6 * np.ptp(x), 0.02 * np.ptp(x))
     forms = [form - form.mean() for form in ([y, np.log(y)] if (y > 0).all() else [y])]
     return any(np.abs(np.polyval(np.polyfit(form, x, 1), form) - x).max() < allowed for form in forms)
+
+
+def _step(x: Floats) -> float:
+    """The last decimal place that `x` is rounded to, or 0."""
+    return next((10.0**-digits for digits in range(6) if np.nanmax(np.abs(x - x.round(digits))) <= 1e-9), 0.0)
 
 
 def _computed(y: Floats, numbers: dict[str, Floats], after: set[str]) -> dict[str, Leak]:
@@ -167,8 +175,10 @@ def _computed(y: Floats, numbers: dict[str, Floats], after: set[str]) -> dict[st
                 break
             name = max(reversed(members), key=lambda name: (name in derived, name in after, variety[name]))
             certain = name in after | derived and 2 * variety[name] > max(variety[each] for each in members)
-            others = listed([each for each in members if each != name])
-            leaks[name] = Leak(f"seems computed from the target and {others}", certain)
+            # A law uses all its inputs, and its result has more digits than they have.
+            if certain or name in derived or len(members) < len(numbers) or _step(numbers[name]) < _step(y):
+                others = listed([each for each in members if each != name])
+                leaks[name] = Leak(f"seems computed from the target with {others}", certain)
             del columns[name]
     return leaks
 

@@ -37,7 +37,7 @@ class Profile:
         return [self.grid.text(row, place) for place in self.places]
 
     def first_text(self, row: int) -> str:
-        return self.grid.text(row, self.places[np.argmax(self.kinds[row] > Kind.BLANK)])
+        return self.grid.first_text(row, self.places)
 
     def values(self, rows: Ints) -> Floats:
         """The stored numbers of `rows` in the numeric columns."""

@@ -50,6 +50,12 @@ def select(
     return study.dataset(choice, used if base is None or base in used else [*used, base], base)
 
 
+def _are_studies(labels: pd.Series) -> bool:
+    """Not labels of single tests, nor a bibliography beside the first rows, whose last entry would get all the rest."""
+    sizes = labels.value_counts()
+    return LEAST_STUDIES <= len(sizes) <= 0.8 * len(labels) and (sizes.median() > 1 or sizes.max() < len(labels) / 2)
+
+
 class _Study:
     """A selection in the making: the part that each column plays, the rows still `kept`, and why the others are not."""
 
@@ -92,14 +98,13 @@ class _Study:
 
     def group_by(self, name: str) -> None:
         source = self.assign(name, "group")
-        self.groups = roles.studies(source)
+        self.groups = roles.studies(source) if source.filled.any() else None
         self._drop_unreadable([source.typed(False)])
 
     def seek_group(self, named: list[Column]) -> None:
         """Take an evident source column as the group, or if the inputs were `named`, only point it out."""
         free = [column for column in self._free() if column not in named and roles.is_source(column)]
-        most = 0.8 * self.kept.sum()
-        useful = [column for column in free if LEAST_STUDIES <= roles.studies(column)[self.kept].nunique() <= most]
+        useful = [column for column in free if _are_studies(roles.studies(column)[self.kept])]
         source = min(useful, key=lambda column: column.is_number, default=None)
         if source and named:
             self.warnings.append(
@@ -108,6 +113,9 @@ class _Study:
             )
         elif source:
             self.group_by(source.name)
+        elif not named and roles.are_citations(self.table.sections.values()):
+            headings = pd.Series(self.table.sections).reindex(self.table.rows, method="ffill")
+            self.groups = headings.fillna(roles.NO_STUDY).reset_index(drop=True).rename("section headings")
 
     def choose_inputs(self, named: list[Column]) -> Choice:
         for column in named:

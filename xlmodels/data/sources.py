@@ -9,7 +9,7 @@ import pandas as pd
 
 from xlmodels.data import delimited
 from xlmodels.data.cells import Book
-from xlmodels.data.grid import Coder, Grid, Kind
+from xlmodels.data.grid import Coder, Grid, Kind, blocks_of
 from xlmodels.data.layout import Layout
 from xlmodels.errors import InputError
 from xlmodels.model.arrays import is_marked
@@ -19,7 +19,7 @@ LOST = "#UNREADABLE!"  # stands in a DataFrame for a cell that `read_table` coul
 
 def sheet_grid(book: Book, sheet: str) -> Grid:
     rows, merged = book.read(sheet)
-    grid = replace(Coder().grid(rows), merged=merged)
+    grid = replace(Coder().grid(blocks_of(rows)), merged=merged)
     # Merged text waits until the header is known, but without its numbers a repeat test would look like a stray.
     grid.fill_down([area for area in merged if grid.kind(area.top, area.left) == Kind.NUMBER])
     return grid
@@ -27,7 +27,8 @@ def sheet_grid(book: Book, sheet: str) -> Grid:
 
 def text_grid(path: Path) -> tuple[Grid, delimited.Dialect]:
     dialect, mark = delimited.sniff(path)
-    grid = Coder(mark or ("." if dialect.delimiter == "," else "")).grid(delimited.records(path, dialect))
+    parse = mark or ("." if dialect.delimiter == "," else "")
+    grid = Coder(parse).grid(delimited.blocks(path, dialect, points=parse == "."))
     return replace(grid, mark=mark, semicolons=dialect.delimiter == ";"), dialect
 
 

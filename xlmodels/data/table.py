@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from xlmodels.data.body import HEADING
 from xlmodels.data.cells import Book, is_workbook, open_book, reading_from
 from xlmodels.data.column import Column, read_column
 from xlmodels.data.delimited import Dialect
 from xlmodels.data.grid import Grid
 from xlmodels.data.header import Heading, distinct
 from xlmodels.data.layout import Layout, find_layout
-from xlmodels.data.places import Area, letters
+from xlmodels.data.places import Area, area_of, letters
 from xlmodels.data.serving import cells_of
 from xlmodels.data.sources import LOST, check_aligned, frame_grid, sheet_grid, text_grid
 from xlmodels.data.units import split_unit
@@ -43,6 +44,7 @@ class Table:
     last_column: int = 0
     dialect: Dialect | None = None
     skipped: dict[int, str] = field(default_factory=dict)
+    sections: dict[int, str] = field(default_factory=dict)  # by row, the headings among the data
     beside: Sequence[str] = ()  # the letters of columns that are not part of the table
     cautions: Sequence[str] = ()  # about the choice of the table
 
@@ -146,7 +148,7 @@ def read(path: str | Path, sheet: str | None = None, *, wanted: Sequence[str] = 
     if not is_workbook(path):
         with reading_from(path):
             grid, dialect = text_grid(path)
-        if layout := find_layout(grid, wanted):
+        if layout := find_layout(grid.within(area_of(label(sheet).rpartition("!")[2]) or Area()), wanted):
             check_aligned(grid, layout, dialect, path)
             return replace(_table(grid, layout, path.name), dialect=dialect)
         raise InputError(f"{path.name} is empty.")
@@ -193,10 +195,10 @@ def _read_sheet(book: Book, path: Path, sheet: str, area: Area, wanted: Sequence
 
 def _table(grid: Grid, layout: Layout, source: str) -> Table:
     rows, header_row = layout.rows, 0 if layout.header_row is None else layout.header_row + 1
+    places = [each.place for each in layout.headings]
     if len(rows):
         grid.fill_down([area for area in grid.merged if area.top >= rows[0]])
-        first, last = layout.headings[0].place, layout.headings[-1].place
-        source += f", {Area(header_row - 1 if header_row else rows[0], first, rows[-1] + 1, last + 1)}"
+        source += f", {Area(header_row - 1 if header_row else rows[0], places[0], rows[-1] + 1, places[-1] + 1)}"
     return Table(
         {each.name: read_column(grid, rows, each, letters(each.place)) for each in layout.headings},
         rows + 1,
@@ -204,6 +206,7 @@ def _table(grid: Grid, layout: Layout, source: str) -> Table:
         header_row=header_row,
         last_column=grid.codes.shape[1],
         skipped={row + 1: why for row, why in layout.skipped.items()},
+        sections={row + 1: grid.first_text(row, places) for row, why in layout.skipped.items() if why == HEADING},
         beside=[letters(place) for place in layout.beside],
         cautions=[f"Another table, in {where}, was not read." for where in layout.others[:3]],
     )

@@ -125,7 +125,9 @@ def template_bytes(name: str) -> bytes:
     # The blank template's inputs are there to be renamed, so its study does not list them.
     inputs = tuple(column.header for column in template.inputs if column.limits or column.choices)
     studies = [
-        Settings(study, DATA, target.header, inputs, skip=_LEAVE_OUT.header, recipe=template.recipe)
+        Settings(
+            study, DATA, target.header, inputs, group=_REFERENCE.header, skip=_LEAVE_OUT.header, recipe=template.recipe
+        )
         for study, target in template.targets.items()
     ]
     add_setup(draft, studies)
