@@ -2,14 +2,17 @@ import re
 import struct
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.table import Table as ExcelTable
 
 from tests.data.sheets import HEADER, beams, package, rewrite, text_file, workbook
+from xlmodels.data import delimited
 from xlmodels.data.cells import read_cells, sheet_names
 from xlmodels.data.table import read, read_table
 from xlmodels.errors import InputError
@@ -198,8 +201,19 @@ def test_bad_files_get_a_message(tmp_path):
             read(tmp_path / name)
 
 
-def test_a_stray_cell_in_the_far_corner_is_named(tmp_path):
-    stray = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
+@pytest.mark.parametrize("address", ["XFD1048576", "A1048576"])
+def test_a_stray_cell_far_out_is_passed_over(tmp_path, address):
+    stray = f'<row r="1048576"><c r="{address}"><v>1</v></c></row></sheetData>'.encode()
+    path = rewrite(workbook(tmp_path / "t.xlsx", [HEADER, *ROWS]), lambda xml: xml.replace(b"</sheetData>", stray))
+    with pytest.warns(UserWarning, match=f"stray cell {address}"):
+        assert read_table(path).to_numpy().tolist() == ROWS
+
+
+def test_stray_cells_that_cannot_be_passed_over_are_named(tmp_path):
+    cells = "".join(
+        f'<c r="X{letter}D1048576"><v>1</v></c><c r="X{letter}A1048576"><v>1</v></c>' for letter in "ABCDEF"
+    )
+    stray = f'<row r="1048576">{cells}</row></sheetData>'.encode()
     far = ods_row(attributes='table:number-rows-repeated="1048574"')
     far += ods_row('<table:table-cell table:number-columns-repeated="16383"/>', 1)
     books = (
@@ -230,3 +244,32 @@ def test_an_encrypted_workbook_is_recognised(tmp_path):
     (tmp_path / "t.xlsx").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"))
     with pytest.raises(InputError, match=r"t\.xlsx is encrypted"):
         read(tmp_path / "t.xlsx")
+
+
+def test_a_long_text_shared_by_very_many_cells_is_refused(tmp_path):
+    cells = b"<row>" + b'<c t="s"><v>0</v></c>' * 20 + b"</row>"
+    path = rewrite(
+        workbook(tmp_path / "t.xlsx", [HEADER]), lambda xml: xml.replace(b"</row>", b"</row>" + cells * 1000)
+    )
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    package(path, parts | {"xl/sharedStrings.xml": b"<sst><si><t>%s</t></si></sst>" % (b"a" * 30_000)})
+    with pytest.raises(InputError, match="500 MB of text"):
+        read(path)
+
+
+@pytest.mark.parametrize("odd", [None, "nan", "inf", "1e999", "-", "30-40", "1_0", " 7 ", "1,234", "two\nlines", "#1"])
+@pytest.mark.parametrize("column", [0, 2])
+def test_the_quick_reading_of_regular_lines_changes_nothing(tmp_path, monkeypatch, odd, column):
+    rows = [[f"Lee, {row[0]}", *row[1:4], row[4] / 7] for row in beams(40)]
+    rows[22][column] = odd
+    path = text_file(tmp_path / "t.csv", [HEADER, *rows[:30], [], *rows[30:]])
+    whole = read(path)
+    monkeypatch.setattr(delimited, "BLOCK", 4)
+    quick = read(path)
+    pd.testing.assert_frame_equal(quick.frame, whole.frame, check_exact=True)
+    assert (quick.rows.tolist(), quick.problems) == (whole.rows.tolist(), whole.problems)
+
+
+def test_a_range_of_a_text_file(tmp_path):
+    assert read_table(text_file(tmp_path / "t.csv", [HEADER, *ROWS]), "B1:C11").shape == (10, 2)

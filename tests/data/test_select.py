@@ -206,3 +206,69 @@ def test_a_rounded_ratio_to_a_code_is_found_before_the_target(tests):
     tests.insert(5, "Test/code", (tests.V / tests.ACI).round(2))
     assert "computed from the target" in use_of(chosen(tests), "Test/code")
     assert "Test/code" not in chosen(tests).x
+
+
+NUMBERS = [row[1:] for row in beams(41)]
+LEAST, MOST, MEAN = (statistic(NUMBERS, axis=0).tolist() for statistic in (np.min, np.max, np.mean))
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ([[-1, -2, -3, -4, -5]], []),
+        ([["Min", *LEAST], ["Max", *MOST], ["Mean", *MEAN]], []),
+        ([], [[], [None, *LEAST], [None, *MOST], [None, *MEAN]]),
+        ([], [["Mean", *MEAN], ["Minimum", *LEAST], ["Q1", *LEAST], ["Maximum", *MOST]]),
+    ],
+)
+def test_column_numbers_and_statistics_are_no_tests(tmp_path, above, below):
+    dataset = select(read(workbook(tmp_path / "t.xlsx", [HEADER, *above, *beams(41), *below])), "V")
+    assert dataset.y.tolist() == [row[-1] for row in NUMBERS]
+
+
+@pytest.mark.parametrize(("name", "effect"), [("Age", 0.1), ("a", 1)])
+def test_an_input_stepped_through_whole_numbers_is_kept(base, name, effect):
+    table = base[["b"]].assign(**{name: np.arange(200)}, y=effect * np.arange(200) + 100 * base.b)
+    dataset = chosen(table, "y")
+    assert list(dataset.x) == ["b", name] and not dataset.warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("k", np.arange(60)),
+        ("Unnamed: 0", np.arange(60) ** 2),
+        ("Test", np.arange(60) % 10 + 1),
+        ("Beam", [f"B{at % 10}" for at in range(60)]),
+    ],
+)
+def test_numbering_is_left_out_of_a_table_sorted_by_its_target(tests, name, values):
+    assert list(chosen(tests.sort_values("V").assign(**{name: values})).x) == ["b", "d", "fc"]
+
+
+def test_an_exact_law_is_no_leak_but_a_ratio_with_a_plain_name_is(base, tests):
+    inputs = base[["a", "b", "c"]]
+    for table in (inputs.assign(y=base.a + 2 * base.b - base.c), inputs[["a"]].assign(y=2 * base.a)):
+        assert not chosen(table, "y").warnings
+    assert "'z'" in chosen(tests.assign(z=tests.V / tests.b / tests.d)[["b", "d", "z", "V"]]).warnings[0]
+
+
+def test_a_result_in_words_is_left_out(tests):
+    assert "Failure" not in chosen(tests.assign(Failure=["shear", "bond"] * 30)).x
+
+
+def test_studies_written_as_section_headings_are_the_group(tmp_path):
+    rows = [HEADER]
+    for start in range(0, 40, 10):
+        rows += [[f"Lee et al. ({1990 + start})"], *beams(40)[start : start + 10]]
+    groups = select(read(workbook(tmp_path / "t.xlsx", rows)), "V").groups
+    assert groups.value_counts().tolist() == [10] * 4 and groups[10] == "Lee et al. (2000)"
+
+
+def test_a_year_under_its_authors_is_no_study(tests):
+    tests["Author"] = [cell for name in "ABCDEF" for cell in (name, "(1999)", *[None] * 8)]
+    assert chosen(tests).groups.value_counts().tolist() == [10] * 6
+
+
+def test_a_bibliography_against_the_table_is_no_group(tests):
+    assert chosen(tests.assign(References=pd.Series(["[1] Lee", "[2] Kim", "[3] Oh", "[4] Tan"]))).groups is None

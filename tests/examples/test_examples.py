@@ -80,3 +80,16 @@ def test_the_templates_worked_example_is_stored_with_a_calculator(tmp_path):
     assert read_studies(path)[-1] == Settings("paper", "Published")
     assert "paper Calculator" in openpyxl.load_workbook(path).sheetnames
     assert "unsafe or incomplete" in str(values(path, "Notes"))
+
+
+def test_a_template_trains_the_results_that_it_has_by_reference(tmp_path):
+    def fill(book):
+        simulate(TEMPLATES["rac-fire"], book)
+        for at, row in enumerate(book["Data"].iter_rows(min_row=2)):
+            row[6].value, row[8].value, row[9].value, row[10].value = None, None, None, f"Paper {at // 5}"
+
+    edit(path := new("rac-fire", tmp_path), fill)
+    studies = [replace(study, recipe="standard", models=("linear",)) for study in read_studies(path)]
+    trained = jobs.train_each(FileHost(path), studies, False, 1, None, None)
+    assert [bool(each.model) for each in trained] == [False, True, False, False]
+    assert "studies" in trained[1].verdict[0]

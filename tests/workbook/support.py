@@ -10,7 +10,7 @@ import zipfile
 import openpyxl
 import pytest
 from lxml import etree
-from openpyxl.chart import Reference, ScatterChart, Series
+from openpyxl.chart import ScatterChart
 from openpyxl.drawing.image import Image
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Font
@@ -53,8 +53,7 @@ def study(name="beam", value=1, suffixes=("Report", "Rows")):
         sheet.add_data_validation(DataValidation("list", '"a,b"', sqref="C3"))
         sheet["D4"].hyperlink = "https://example.org/"
         sheet.print_area = "A1:H30"
-        chart, cells = ScatterChart(), Reference(sheet, 2, 2, 2, 3)
-        chart.series.append(Series(cells, cells))
+        chart = ScatterChart()
         sheet.add_chart(chart, "E5")
         Picture.new("RGB", (4, 4)).save(picture := io.BytesIO(), "png")
         sheet.add_image(Image(picture), "A8")

@@ -1,4 +1,5 @@
 import datetime
+import re
 import shutil
 import zipfile
 
@@ -6,12 +7,14 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from tests.data.sheets import rewrite
 from tests.workbook.support import assert_sound, edit, parts, study, train, values, workbook
 from xlmodels.data.table import read
 from xlmodels.errors import InputError
+from xlmodels.workbook import companion
 from xlmodels.workbook import host as hosts
 from xlmodels.workbook.embedded import read_models
-from xlmodels.workbook.host import FileHost
+from xlmodels.workbook.host import FileHost, read_data
 
 
 @pytest.fixture
@@ -142,3 +145,26 @@ def test_the_copy_of_a_real_source_reads_as_the_source_does(reference, tmp_path)
         pd.testing.assert_frame_equal(copy.frame, original.frame, check_exact=True)
         assert (copy.rows.tolist(), copy.units) == (original.rows.tolist(), original.units)
     assert len(sources) >= 9
+
+
+def test_a_text_file_is_read_itself_until_its_copy_is_edited(text):
+    edit(train(text), lambda book: book.create_sheet("Mine").append(["note"]))
+    sources = [read_data(FileHost(text), sheet, ()).source for sheet in (None, "tests", "tests!B1:C3", "Mine!A1:B2")]
+    assert [source.split(",")[0] for source in sources] == ["tests.csv"] * 3 + ["tests.xlsx"]
+    edit(text.with_suffix(".xlsx"), lambda book: book["tests"].append(["mine", 2, 3]))
+    assert read_data(FileHost(text), None, ()).frame.y.tolist() == [1250, 2500, 3]
+
+
+def test_a_large_text_file_is_not_copied(text, monkeypatch):
+    monkeypatch.setattr(companion, "MOST_BYTES", 10)
+    for _ in range(2):
+        assert values(train(text), "tests") == [["tests.csv is too large to copy here. Train that file."]]
+        assert read_data(FileHost(text), "tests", ()).frame.y.tolist() == [1250, 2500]
+
+
+def test_formulas_that_are_all_zero_read_the_same_after_training(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", Data=[["x", "y"], [1, "=A2*0"], [2, "=A3*0"]])
+    rewrite(path, lambda xml: re.sub(rb"<v ?(/>|></v>)", b"<v>0</v>", xml))
+    rewrite(path, lambda xml: xml.replace(b' fullCalcOnLoad="1"', b""), "xl/workbook.xml")
+    for _ in range(2):
+        assert read(train(path), "Data").frame.y.tolist() == [0, 0]

@@ -8,9 +8,9 @@ import pytest
 from openpyxl.styles import Font
 
 from tests.workbook.support import assert_sound, edit, parts, patch, values, workbook
+from xlmodels.data import package
 from xlmodels.data.table import read
 from xlmodels.errors import InputError
-from xlmodels.workbook import package
 from xlmodels.workbook.predictions import write_predictions
 
 OURS = ["Prediction", "Lower", "Upper", "Check"]

@@ -125,24 +125,25 @@ def _sparse(columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
 def _slips(table: Table, columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
     lines = []
     for column in columns:
-        sizes = np.abs(np.where(kept, column.numbers, np.nan))
-        if column.is_number and len(places := np.flatnonzero(_stand_apart(sizes))):
-            usual = np.delete(column.numbers, places)[np.delete(sizes, places) > 0]
+        values = np.where(kept, column.numbers, np.nan)
+        if column.is_number and len(places := np.flatnonzero(_stand_apart(values))):
+            usual = np.delete(values, places)[np.abs(np.delete(values, places)) > 0]
             others = f"{usual.min():.6g} to {usual.max():.6g}"
             lines.append({"Column": column.name, "Cells": table.quote(column, places), "The others": others})
     return lines[:MOST_LINES]
 
 
-def _stand_apart(sizes: Floats) -> Bools:
+def _stand_apart(values: Floats) -> Bools:
     """The few sizes that a gap parts from the rest: a wider one, as a ratio, than from its near side to the median."""
+    sizes = np.abs(values)
     ordered = np.sort(sizes[sizes > 0])
     if len(ordered) < 10:
         return np.zeros(len(sizes), bool)
     logs, few = np.log10(ordered / np.median(ordered)), len(ordered) // 5
     near = np.minimum(np.abs(logs[:-1]), np.abs(logs[1:]))
     gaps = np.flatnonzero(np.diff(logs) > 0.65 + 1.2 * near)
-    # Where a column has zeros, an amount is natural however small, unless the others are all much alike.
-    faint = (sizes == 0).any() and logs[-1] - logs[few] > 0.6
+    # Where a column reaches zero, an amount is natural however small, unless the others are all much alike.
+    faint = np.nanmin(values) <= 0 <= np.nanmax(values) and logs[-1] - logs[few] > 0.6
     low = 0 if faint else max((ordered[at + 1] for at in gaps if at < few), default=0)
     high = min((ordered[at] for at in gaps if at >= len(logs) - 1 - few), default=np.inf)
     return (sizes > 0) & ((sizes < low) | (sizes > high))

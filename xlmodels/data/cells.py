@@ -1,33 +1,45 @@
 """The raw cells of a workbook or a text file. This imports no pandas, so that loading a model stays quick."""
 
+import io
 import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import chain, repeat
 from pathlib import Path
 from typing import IO, Any
-from zipfile import BadZipFile, ZipFile
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile
 
 from lxml.etree import XMLSyntaxError
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from xlmodels.data.package import Package, Survey
 from xlmodels.data.places import Area, area_of
+from xlmodels.data.survey import Survey, Surveyed
 from xlmodels.data.values import UNCALCULATED
 from xlmodels.errors import InputError
 from xlmodels.files import read_file
 from xlmodels.names import find, match
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, BadZipFile, zlib.error, XMLSyntaxError, EOFError, UnicodeError, KeyError, NotImplementedError)
+_DAMAGE = (
+    CalamineError,
+    BadZipFile,
+    zlib.error,
+    XMLSyntaxError,
+    ExpatError,
+    EOFError,
+    UnicodeError,
+    LookupError,
+    NotImplementedError,
+)
 
 
-class Book:
+class Reader:
     """An open workbook in any format that calamine reads."""
 
-    def __init__(self, file: IO[bytes], package: Package | None) -> None:
+    def __init__(self, file: IO[bytes], package: Surveyed | None) -> None:
         self._package = package
         file.seek(0)
         self._book = CalamineWorkbook.from_filelike(file)
@@ -39,7 +51,7 @@ class Book:
     def data_sheets(self) -> list[str]:
         """The visible sheets, without those that a study or an export made."""
         references = self._package.references() if self._package else {}
-        ours = {_sheet_in(reference) for name, reference in references.items() if name.startswith("xlmodels.")}
+        ours = {sheet_in(reference) for name, reference in references.items() if name.startswith("xlmodels.")}
         for study in (name.removesuffix("Calculator") for name in self.sheets if name.endswith(" Calculator")):
             ours |= {study + suffix for suffix in ("Report", "Rows", "Calculator")}
         return [name for name in self.visible if name not in ours and name.lower() != "xlmodels"]
@@ -56,18 +68,26 @@ class Book:
             raise InputError(
                 f"'{source}' is not one block of cells. Name a sheet, a table or a range like Data!A3:H90."
             )
-        return match(_sheet_in(reference) or (self.data_sheets() or self.sheets)[0], self.sheets, "sheet"), area
+        return match(sheet_in(reference) or (self.data_sheets() or self.sheets)[0], self.sheets, "sheet"), area
+
+    def survey(self, sheet: str) -> Survey:
+        return self._package.survey(sheet) if self._package else Survey()
+
+    def is_small(self, sheet: str) -> bool:
+        return not self._package or self._package.is_small(sheet)
 
     def read(self, sheet: str) -> tuple[Iterator[list[Any]], list[Area]]:
         """The rows of a sheet from A1, with None for a blank, and its merged areas."""
-        survey = self._package.survey(sheet) if self._package else Survey()
-        cells = self._book.get_sheet_by_name(sheet, load_merged_cells=not self._ods)
+        survey, book = self.survey(sheet), self._book
+        if self._package and survey.strays:
+            book = CalamineWorkbook.from_filelike(io.BytesIO(self._package.to_bytes()))
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=not self._ods)
         ranges = [] if self._ods else cells.merged_cell_ranges
         merged = [*survey.merged, *(Area(top, left, bottom + 1, right + 1) for (top, left), (bottom, right) in ranges)]
         return _rows(cells, survey), merged
 
 
-def _sheet_in(reference: str) -> str:
+def sheet_in(reference: str) -> str:
     sheet = reference.removeprefix("=").rpartition("!")[0]
     return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
 
@@ -93,7 +113,7 @@ def _rows(cells: Any, survey: Survey) -> Iterator[list[Any]]:
 
 def is_workbook(path: Path) -> bool:
     """Whether the file is a workbook, whatever its name, and not text."""
-    with reading_from(path), path.open("rb") as file:
+    with blaming(path), path.open("rb") as file:
         start = file.read(4)
     if not start:
         raise InputError(f"{path.name} is empty.")
@@ -106,7 +126,7 @@ def is_workbook(path: Path) -> bool:
 
 
 @contextmanager
-def reading_from(path: Path) -> Iterator[None]:
+def blaming(path: Path) -> Iterator[None]:
     """Turn whatever is wrong with the file into a message."""
     try:
         yield
@@ -114,7 +134,8 @@ def reading_from(path: Path) -> Iterator[None]:
         raise InputError(f"There is no file {path}.") from error
     except OSError as error:
         cause = "it is a folder" if path.is_dir() else error.strerror or error
-        raise InputError(f"Cannot read {path}: {cause}.") from error
+        hint = " If it is open in Excel, close it." * isinstance(error, PermissionError)
+        raise InputError(f"Cannot read {path}: {cause}.{hint}") from error
     except _DAMAGE as error:
         raise _damaged(path) from error
 
@@ -126,10 +147,9 @@ def _damaged(path: Path) -> InputError:
 
 
 @contextmanager
-def open_book(path: Path) -> Iterator[Book]:
-    with reading_from(path), path.open("rb") as file, ExitStack() as stack:
-        package = Package(stack.enter_context(ZipFile(file)), path.name) if file.read(4) == _ZIP else None
-        yield Book(file, package)
+def open_book(path: Path) -> Iterator[Reader]:
+    with blaming(path), path.open("rb") as file:
+        yield Reader(file, Surveyed(file, path.name) if file.read(4) == _ZIP else None)
 
 
 def sheet_names(path: str | Path) -> list[str]:

@@ -1,210 +1,195 @@
-"""What calamine does not tell about a zipped workbook: how large a sheet is before it is loaded, which formulas have
-no saved value, and where tables and defined names lie."""
+"""An Office zip package: parts, content types and relationships. A part that is not changed keeps its bytes."""
 
+import io
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import IO, Any
-from zipfile import BadZipFile, ZipFile
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import IO
+from urllib.parse import unquote
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
-from xlmodels.data.places import MOST_CELLS, Area, check_extent, column_of
 from xlmodels.errors import InputError
 
-MOST_SHEET_BYTES = 3_000_000_000
-MOST_OTHER_BYTES = 300_000_000  # shared strings and styles are held whole
-CHUNK = 1 << 20
-
-_FILLED_COLUMN = re.compile(rb' r="([A-Z]+)[^>]*+(?<!/)>(?!\s*</)')
-_LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)[^>]*+(?<!/)>(?!\s*</)', re.DOTALL)
-_FORMULA = re.compile(
-    rb' r="([A-Z]+)(\d+)"([^>]*+)>\s*+<(?:\w+:)?f\b[^>]*+(?:(?<=/)>|>[^<]*+<[^>]*+>)\s*+(?:<(?:\w+:)?v\b[^>]*>([^<]*))?'
-)
+TYPES = "[Content_Types].xml"
+OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+Date = tuple[int, int, int, int, int, int]
+UNDATED: Date = (1980, 1, 1, 0, 0, 0)
+_BLOCK = 2**22
+_UP_TO_LAST_ROW = re.compile(rb".*</(?:\w+:)?row>", re.DOTALL)
 
 
-@dataclass
-class Survey:
-    """How far a sheet's cells reach, and the (row, column) of each formula that was never calculated."""
+def parse(xml: bytes) -> Element:
+    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True))
 
-    rows: int = 0
-    columns: int = 0
-    filled: int = 0
-    uncalculated: list[tuple[int, int]] = field(default_factory=list)
-    merged: list[Area] = field(default_factory=list)
 
-    def reach(self, rows: int, columns: int, filled: int) -> None:
-        self.rows, self.columns, self.filled = max(self.rows, rows), max(self.columns, columns), self.filled + filled
+def serialise(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
 
-    def check(self, sheet: str) -> None:
-        check_extent(f"The sheet '{sheet}'", self.rows, self.columns, self.filled)
+
+def add(parent: Element, tag: str, **attributes: str) -> Element:
+    """Append an element in its parent's namespace."""
+    return etree.SubElement(parent, etree.QName(parent, tag), attributes)
+
+
+def section(root: Element, tag: str, order: list[str]) -> Element:
+    """The child `tag`. If it is missing, it is made at its place in the schema's `order`, on which Excel insists."""
+    found = root.find(f"{{*}}{tag}")
+    if found is None:
+        earlier = [at for at, child in enumerate(root, 1) if etree.QName(child).localname in order[: order.index(tag)]]
+        root.insert(max(earlier, default=0), found := add(root, tag))
+    return found
 
 
 class Package:
-    """An .xlsx, .xlsm, .xlsb or .ods file. Opening it refuses one that would fill the memory."""
+    """Parts are named as in the zip, with no leading slash. The package itself is the part ""."""
 
-    def __init__(self, archive: ZipFile, name: str) -> None:
-        self._archive = archive
-        self._parts = {part.lower(): part for part in archive.namelist()}
-        self._check_sizes(name)
-        self._main = next((part for part in ("xl/workbook.xml", "xl/workbook.bin") if part in self._parts), "")
-        # Calamine loads every sheet of an .ods on opening it.
-        self.is_ods = "content.xml" in self._parts
-        self._surveys = dict(_survey_ods(self._open("content.xml"))) if self.is_ods else {}
-        for sheet, survey in self._surveys.items():
-            survey.check(sheet)
+    def __init__(self, content: bytes | IO[bytes]) -> None:
+        self.zip = zipfile.ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content)
+        files = [member.filename for member in self.zip.infolist() if not member.is_dir()]
+        self._parts: dict[str, Iterable[bytes] | None] = dict.fromkeys(files)  # None: as in the zip
+        self._spelling = {unquote(part).lower(): part for part in self._parts}
+        self._trees: dict[str, tuple[Element, bytes]] = {}
 
-    def survey(self, sheet: str) -> Survey:
-        """Look over one sheet, and refuse it if it is too large to load."""
-        if sheet not in self._surveys:
-            with self._open(self._sheet_parts()[sheet]) as part:
-                if self._main.endswith(".bin"):
-                    self._surveys[sheet] = _survey_xlsb(part)
-                else:
-                    stale = self._xml(self._main).find("{*}calcPr[@fullCalcOnLoad]") is not None
-                    self._surveys[sheet] = _survey_xlsx(part, stale)
-        self._surveys[sheet].check(sheet)
-        return self._surveys[sheet]
+    def __contains__(self, part: str) -> bool:
+        return part in self._parts
 
-    def references(self) -> dict[str, str]:
-        """The tables and defined names of an .xlsx or .xlsm, each with its reference: 'Sheet'!A1:F40."""
-        if not self._main.endswith(".xml"):
-            return {}
-        names = self._xml(self._main).iterfind(".//{*}definedName")
-        found = {name.get("name", ""): name.text or "" for name in names}
-        for sheet, part in self._sheet_parts().items():
-            for table in (self._xml(link) for link in self._links(part).values() if "/tables/" in link):
-                cells, last = re.split(r"(?<=\D)(?=\d+$)", table.get("ref"))
-                bottom = int(last) - int(table.get("totalsRowCount", 0))
-                found[table.get("displayName")] = f"'{sheet.replace(chr(39), chr(39) * 2)}'!{cells}{bottom}"
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    @property
+    def date(self) -> Date:
+        return self.zip.getinfo(TYPES).date_time
+
+    def blocks(self, part: str) -> Iterable[bytes]:
+        """The part as it is now, a few megabytes at a time."""
+        if part in self._trees:
+            root, original = self._trees[part]
+            if (changed := serialise(root)) != original:
+                return [changed]
+        return self._parts[part] or self._unzip(part)
+
+    def read(self, part: str) -> bytes:
+        return b"".join(self.blocks(part))
+
+    def xml(self, part: str) -> Element:
+        """The part as a tree. Changes to the tree are saved."""
+        if part not in self._trees:
+            root = parse(self.read(part))
+            self._trees[part] = root, serialise(root)
+        return self._trees[part][0]
+
+    def write(self, part: str, blocks: Iterable[bytes]) -> None:
+        self._parts[part] = blocks
+        self._spelling[unquote(part).lower()] = part
+        self._trees.pop(part, None)
+
+    def create(self, like: str, content: bytes, content_type: str) -> str:
+        """Add a part with a free name, numbered after the pattern of `like`."""
+        stem, suffix = posixpath.splitext(like)
+        names = (f"{stem.rstrip('0123456789')}{number}{suffix}" for number in count(1))
+        part = next(name for name in names if self._spelling.get(name.lower()) not in self._parts)
+        return self.place(part, content, content_type)
+
+    def place(self, part: str, content: bytes, content_type: str) -> str:
+        self.write(part, [content])
+        if self.content_type(part) != content_type:
+            self._forget_type(part)
+            add(self.xml(TYPES), "Override", PartName=f"/{part}", ContentType=content_type)
+        return part
+
+    def content_type(self, part: str) -> str:
+        types = {(entry.get("PartName") or entry.get("Extension")).lower(): entry for entry in self.xml(TYPES)}
+        entry = types.get(f"/{part.lower()}", types.get(part.lower().rpartition(".")[2], {}))
+        return entry.get("ContentType", "")
+
+    def links(self, part: str, kind: str = "") -> list[tuple[Element, str]]:
+        """The relationships from `part` to other parts, each with that part. `kind` is the end of their type."""
+        found = []
+        for link in self.xml(links_part(part)) if links_part(part) in self else ():
+            path = posixpath.normpath(posixpath.join("/", posixpath.dirname(part), unquote(link.get("Target", ""))))
+            target = self._spelling.get(path[1:].lower())
+            if target in self._parts and link.get("TargetMode") != "External" and link.get("Type", "").endswith(kind):
+                found.append((link, target))
         return found
 
-    def _check_sizes(self, name: str) -> None:
-        for part in self._archive.infolist():
-            sheet = "worksheets/" in part.filename or part.filename == "content.xml"
-            inflated = part.file_size > max(20 * CHUNK, 100 * part.compress_size)
-            if inflated or part.file_size > (MOST_SHEET_BYTES if sheet else MOST_OTHER_BYTES):
-                raise InputError(
-                    f"{name} is not read, because its part {part.filename} would expand to "
-                    f"{part.file_size / 1e6:,.0f} MB. Copy the data to a new workbook."
-                )
-            if not sheet and part.filename.endswith((".xml", ".rels", "Strings.bin")):
-                self._archive.read(part)  # fails if the part is longer than it claims
+    def link(self, part: str, target: str, kind: str) -> str:
+        """Relate `part`, which has relationships already, to `target`. Returns the new id."""
+        links = self.xml(links_part(part))
+        taken = {link.get("Id") for link in links}
+        key = next(key for number in count(1) if (key := f"rId{number}") not in taken)
+        add(links, "Relationship", Id=key, Type=f"{OFFICE}/{kind}", Target=relative(target, part))
+        return key
 
-    def _sheet_parts(self) -> dict[str, str]:
-        links = self._links(self._main)
-        if self._main.endswith(".bin"):
-            sheets = (_wide_strings(body[8:]) for kind, body in _records(self._open(self._main)) if kind == 156)
-            return {name: links[link] for link, name in sheets}
-        return {
-            sheet.get("name"): links.get(next(link for key, link in sheet.items() if key.endswith("}id")), "")
-            for sheet in self._xml(self._main).iterfind("{*}sheets/{*}sheet")
-        }
+    def unlink(self, part: str, target: str) -> None:
+        """Cut the relationship, and remove every part that only it led to."""
+        before = self.reachable(target)
+        for link, linked in self.links(part):
+            if linked == target:
+                link.getparent().remove(link)
+        for orphan in before - self.reachable(""):
+            for name in (orphan, links_part(orphan)):
+                self._forget_type(name)
+                self._parts.pop(name, None)
+                self._trees.pop(name, None)
 
-    def _links(self, part: str) -> dict[str, str]:
-        folder, name = posixpath.split(part)
-        listing = f"{folder}/_rels/{name}.rels"
-        links = self._xml(listing) if listing.lower() in self._parts else ()
-        return {
-            link.get("Id"): posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))[1:]
-            for link in links
-        }
+    def reachable(self, part: str) -> set[str]:
+        found, waiting = {part}, [part]
+        while waiting:
+            fresh = {target for _, target in self.links(waiting.pop())} - found
+            found |= fresh
+            waiting += fresh
+        return found
 
-    def _open(self, part: str) -> IO[bytes]:
-        return self._archive.open(self._parts[part.lower()])
+    def to_bytes(self, date: Date = UNDATED) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+            archive.writestr(zipfile.ZipInfo(TYPES, date), self.read(TYPES), zipfile.ZIP_DEFLATED)
+            for part in self._parts:
+                if part != TYPES:
+                    with archive.open(part, "w") as member:
+                        member.writelines(_limited(self.blocks(part)))
+        return buffer.getvalue()
 
-    def _xml(self, part: str) -> Any:
-        with self._open(part) as file:
-            return etree.parse(file, etree.XMLParser(resolve_entities=False, remove_comments=True)).getroot()
+    def _unzip(self, part: str) -> Iterator[bytes]:
+        with self.zip.open(part) as member:
+            while block := member.read(_BLOCK):
+                yield block
 
-
-def _survey_xlsx(part: IO[bytes], stale: bool) -> Survey:
-    """Regular expressions do this several times faster than a parser. A `stale` workbook asks to be recalculated."""
-    survey, zeros, calculated = Survey(), [], False
-    for chunk in _whole_cells(part):
-        if columns := _FILLED_COLUMN.findall(chunk):
-            last = _LAST_FILLED_ROW.match(chunk)
-            widest = max(column_of(column.decode()) for column in set(columns))
-            survey.reach(int(last[1]) if last else 0, widest + 1, len(columns))
-        else:  # cells may go without addresses
-            survey.filled += chunk.count(b"v>") // 2
-        if max(survey.filled, survey.rows * survey.columns) > MOST_CELLS:
-            break
-        for column, row, attributes, value in _FORMULA.findall(chunk) if b"f" in chunk else ():
-            if not value and b't="str"' not in attributes:
-                survey.uncalculated.append((int(row) - 1, column_of(column.decode())))
-            elif value != b"0":
-                calculated = True
-            elif stale and not calculated:
-                zeros.append((int(row) - 1, column_of(column.decode())))
-    if not calculated:  # some libraries save 0 for every formula, and leave the rest to Excel
-        survey.uncalculated += zeros
-    return survey
+    def _forget_type(self, part: str) -> None:
+        for entry in list(self.xml(TYPES)):
+            if entry.get("PartName", "").lower() == f"/{part.lower()}":
+                self.xml(TYPES).remove(entry)
 
 
-def _whole_cells(part: IO[bytes]) -> Iterator[bytes]:
-    """The XML of a sheet in pieces that never cut a cell in two."""
+def whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes of a sheet, cut only between rows."""
     rest = b""
-    while chunk := part.read(CHUNK):
-        whole, end, rest = (rest + chunk).rpartition(b"row>")
-        if len(rest) > 50 * CHUNK:
-            raise BadZipFile("no row is that long")
-        yield whole + end
+    for block in blocks:
+        rest += block
+        if last := _UP_TO_LAST_ROW.match(rest):
+            yield last[0]
+            rest = rest[last.end() :]
+        elif len(rest) > 16 * _BLOCK:
+            raise zipfile.BadZipFile("no row is that long")
     yield rest
 
 
-def _survey_xlsb(part: IO[bytes]) -> Survey:
-    survey, row = Survey(), 0
-    for kind, body in _records(part):
-        if kind == 0:  # BrtRowHdr
-            row = int.from_bytes(body[:4], "little")
-        elif 2 <= kind <= 11:  # BrtCellRk to BrtFmlaError
-            survey.reach(row + 1, int.from_bytes(body[:4], "little") + 1, 1)
-    return survey
+def _limited(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
+    for block in blocks:
+        if (size := size + len(block)) >= zipfile.ZIP64_LIMIT:
+            raise InputError("A sheet would unzip to more than 2 GB. Use fewer rows or columns.")
+        yield block
 
 
-def _records(part: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """The type and the body of each record of an .xlsb part."""
-
-    def number() -> int:
-        value = 0
-        for shift in range(0, 28, 7):
-            byte = int.from_bytes(part.read(1))
-            value |= (byte & 127) << shift
-            if byte < 128:
-                break
-        return value
-
-    while part.peek(1):  # type: ignore[attr-defined]
-        yield number(), part.read(number())
+def links_part(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
-def _wide_strings(body: bytes) -> Iterator[str]:
-    while body:
-        end = 4 + 2 * max(0, int.from_bytes(body[:4], "little", signed=True))
-        yield body[4:end].decode("utf-16-le")
-        body = body[end:]
-
-
-def _survey_ods(part: IO[bytes]) -> Iterator[tuple[str, Survey]]:
-    table = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-    survey, row = Survey(), 0
-    for _, element in etree.iterparse(part, tag=(f"{table}table", f"{table}table-row"), resolve_entities=False):
-        if element.tag == f"{table}table":
-            yield element.get(f"{table}name"), survey
-            survey, row = Survey(), 0
-            continue
-        height, column = int(element.get(f"{table}number-rows-repeated", 1)), 0
-        for cell in element:
-            width = int(cell.get(f"{table}number-columns-repeated", 1))
-            if any(key.endswith("}value-type") for key in cell.attrib):
-                survey.reach(row + height, column + width, 1)
-                down, across = (int(cell.get(f"{table}number-{way}-spanned", 1)) for way in ("rows", "columns"))
-                if down * across > 1:
-                    survey.merged.append(Area(row, column, row + down, column + across))
-            elif cell.get(f"{table}formula") and not len(cell):
-                survey.uncalculated.append((row, column))
-            column += width
-        row += height
-        element.clear()
+def relative(target: str, part: str) -> str:
+    return posixpath.relpath(f"/{target}", f"/{posixpath.dirname(part)}")

@@ -40,10 +40,14 @@ def area_of(text: str) -> Area | None:
     return Area(top - 1, left, bottom, right + 1)
 
 
+def is_sparse(rows: int, columns: int, filled: int) -> bool:
+    return rows * columns > max(MOST_CELLS // 10, 20 * filled)
+
+
 def check_extent(what: str, rows: int, columns: int, filled: int) -> None:
     """Refuse a block that is too large to hold. Its empty cells take as much memory as the `filled` ones."""
     corner = f"row {rows:,} and column {letters(columns - 1)}"
-    if rows * columns > max(MOST_CELLS // 10, 20 * filled):
+    if is_sparse(rows, columns, filled):
         raise InputError(
             f"{what} has only {filled:,} filled cells, but they reach {corner}. "
             f"Clear the stray cells out there (Ctrl+End goes to {letters(columns - 1)}{rows}), and save."

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from xlmodels.data.column import Column
-from xlmodels.model.arrays import Floats
 
 RUNNING = "a running number"
 NO_STUDY = "(no study)"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xlmodels.data import delimited
-from xlmodels.data.cells import Book
+from xlmodels.data.cells import Reader
 from xlmodels.data.grid import Coder, Grid, Kind, blocks_of
 from xlmodels.data.layout import Layout
 from xlmodels.errors import InputError
@@ -17,7 +17,7 @@ from xlmodels.model.arrays import is_marked
 LOST = "#UNREADABLE!"  # stands in a DataFrame for a cell that `read_table` could not read
 
 
-def sheet_grid(book: Book, sheet: str) -> Grid:
+def sheet_grid(book: Reader, sheet: str) -> Grid:
     rows, merged = book.read(sheet)
     grid = replace(Coder().grid(blocks_of(rows)), merged=merged)
     # Merged text waits until the header is known, but without its numbers a repeat test would look like a stray.

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from xlmodels.data.body import HEADING
-from xlmodels.data.cells import Book, is_workbook, open_book, reading_from
+from xlmodels.data.cells import Reader, blaming, is_workbook, open_book
 from xlmodels.data.column import Column, read_column
 from xlmodels.data.delimited import Dialect
 from xlmodels.data.grid import Grid
@@ -146,7 +146,7 @@ def read(path: str | Path, sheet: str | None = None, *, wanted: Sequence[str] = 
     """
     path, wanted = Path(path), [name for name in wanted if name]
     if not is_workbook(path):
-        with reading_from(path):
+        with blaming(path):
             grid, dialect = text_grid(path)
         if layout := find_layout(grid.within(area_of(label(sheet).rpartition("!")[2]) or Area()), wanted):
             check_aligned(grid, layout, dialect, path)
@@ -168,7 +168,7 @@ def read_table(path: str | Path, sheet: str | None = None) -> pd.DataFrame:
     return table.frame
 
 
-def _best_sheet(book: Book, path: Path, wanted: Sequence[str]) -> Table:
+def _best_sheet(book: Reader, path: Path, wanted: Sequence[str]) -> Table:
     def merit(table: Table) -> tuple[int, int]:
         """Beyond a fair size, a larger table is no likelier to be the data."""
         numbers = sum(column.is_number and bool(column.filled.any()) for column in table.columns.values())
@@ -187,10 +187,13 @@ def _best_sheet(book: Book, path: Path, wanted: Sequence[str]) -> Table:
     return best
 
 
-def _read_sheet(book: Book, path: Path, sheet: str, area: Area, wanted: Sequence[str]) -> Table | None:
+def _read_sheet(book: Reader, path: Path, sheet: str, area: Area, wanted: Sequence[str]) -> Table | None:
     grid = sheet_grid(book, sheet).within(area)
-    layout = find_layout(grid, wanted)
-    return replace(_table(grid, layout, f"{path.name}, sheet '{sheet}'"), sheet=sheet) if layout else None
+    if not (layout := find_layout(grid, wanted)):
+        return None
+    table = _table(grid, layout, f"{path.name}, sheet '{sheet}'")
+    strays = [f"The stray cell {address}, far from the table, was not read." for address in book.survey(sheet).strays]
+    return replace(table, sheet=sheet, cautions=[*table.cautions, *strays])
 
 
 def _table(grid: Grid, layout: Layout, source: str) -> Table:

@@ -1,17 +1,11 @@
 """A workbook as a package: its sheets, defined names and tables."""
 
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from xml.parsers.expat import ExpatError
 
-from lxml import etree
-
-from xlmodels.data.cells import sheet_names
+from xlmodels.data.cells import blaming, sheet_names
+from xlmodels.data.package import OFFICE, Element, Package, add, section
+from xlmodels.data.survey import CALCULATED
 from xlmodels.errors import InputError
-from xlmodels.workbook.package import OFFICE, Element, Package, add, section
 
 LINK = f"{{{OFFICE}}}id"
 _ORDER = [
@@ -31,7 +25,7 @@ class Book(Package):
 
     @classmethod
     def open(cls, path: Path) -> "Book":
-        with reading(path):
+        with blaming(path):
             content = path.read_bytes()
             if content.startswith(_COMPOUND_FILE):
                 raise InputError(
@@ -75,19 +69,7 @@ class Book(Package):
         return [(sheet, self.xml(part)) for sheet in self.sheets for _, part in self.links(self.part(sheet), "/table")]
 
     def recalculate_on_load(self) -> None:
+        """Programs that save 0 for every formula ask for this too, so a name says that the saved results are real."""
+        if self.section("calcPr").get("fullCalcOnLoad") is None and CALCULATED not in self.names():
+            self.add_hidden_name(CALCULATED, "1")
         self.section("calcPr").set("fullCalcOnLoad", "1")
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Blames the file for what goes wrong while its parts are read."""
-    try:
-        yield
-    except PermissionError as error:
-        raise InputError(f"Cannot read {path}. If it is open in Excel, close it.") from error
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, etree.XMLSyntaxError, ExpatError) as error:
-        raise InputError(
-            f"{path.name} is not an Excel workbook, or it is damaged ({error}). Open it in Excel and save it again."
-        ) from error

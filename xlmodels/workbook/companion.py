@@ -6,14 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from xlmodels.data.cells import is_workbook
 from xlmodels.errors import InputError
 from xlmodels.workbook.book import Book
-from xlmodels.workbook.copies import book_of, sheets_of
+from xlmodels.workbook.copies import Sheet, book_of, sheets_of
 from xlmodels.workbook.graft import graft
+from xlmodels.workbook.naming import sheet_name
 from xlmodels.workbook.ownership import Owner
 from xlmodels.workbook.stale import forget_results
 
 _COPIED = "xlmodels_copy.cells"  # a hidden name: the fingerprint of the cells when they were copied
+MOST_BYTES = 5_000_000  # of a text file that is copied
 
 
 def is_companion(path: Path, source: Path) -> bool:
@@ -31,11 +34,11 @@ def refreshed(source: Path, path: Path) -> Book:
     if not is_companion(path, source):
         return copy
     book = Book.open(path)
-    ours, copied = owner.sheets(book), getattr(book.names().get(_COPIED), "text", None)
-    if copied == fingerprint and len(ours) == len(copy.sheets):
+    ours = owner.sheets(book)
+    if _fingerprint(book) == fingerprint and len(ours) == len(copy.sheets):
         return book
     theirs = book.sheets.keys() - {sheet.lower() for sheet in ours}
-    if theirs & copy.sheets.keys() or (ours and copied != _copy(path, ours)[1]):
+    if theirs & copy.sheets.keys() or (ours and not unedited_copies(source, path)):
         raise InputError(
             f"The data in {path.name} has been edited, and a new copy of {source.name} would overwrite that."
             f" Train {path.name} itself, or name a new workbook with --out."
@@ -43,6 +46,17 @@ def refreshed(source: Path, path: Path) -> Book:
     forget_results(book, sheets=ours)
     graft(book, copy, ours, owner.names(book))
     return book
+
+
+def unedited_copies(source: Path, path: Path) -> list[str]:
+    """The sheets of the companion at `path` that stand for the source's, or none if one has been edited."""
+    book = Book.open(path)
+    ours = Owner(source.name, source=True).sheets(book)
+    return ours if ours and _fingerprint(book) == _copy(path, ours)[1] else []
+
+
+def _fingerprint(book: Book) -> str | None:
+    return getattr(book.names().get(_COPIED), "text", None)
 
 
 def _copy(source: Path, only: Sequence[str] = ()) -> tuple[Book, str]:
@@ -56,5 +70,9 @@ def _copy(source: Path, only: Sequence[str] = ()) -> tuple[Book, str]:
                 digest.update(f"{row} {line}".encode())
             yield cells
 
-    sheets = {name: replace(sheet, rows=noted(sheet.rows)) for name, sheet in sheets_of(source, only).items()}
+    if source.stat().st_size > MOST_BYTES and not is_workbook(source):
+        sheets = {sheet_name(source.stem): Sheet([[f"{source.name} is too large to copy here. Train that file."]])}
+    else:
+        sheets = sheets_of(source, only)
+    sheets = {name: replace(sheet, rows=noted(sheet.rows)) for name, sheet in sheets.items()}
     return Book(book_of(sheets).to_bytes()), f'"{digest.hexdigest()[:16]}"'

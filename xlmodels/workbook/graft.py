@@ -6,10 +6,10 @@ from copy import deepcopy
 
 from lxml import etree
 
+from xlmodels.data.package import Element, add, links_part, relative, section, whole_rows
 from xlmodels.workbook.book import LINK, Book
-from xlmodels.workbook.package import Element, add, links_part, relative, section
 from xlmodels.workbook.references import without
-from xlmodels.workbook.splice import HEAD_ORDER, edit_head, whole_rows
+from xlmodels.workbook.splice import HEAD_ORDER, edit_head
 from xlmodels.workbook.styles import Styles
 
 _CELL_STYLE = re.compile(rb'(<(?:\w+:)?(?:c|row|col)\s(?:[^>]*?\s)?(?:s|style)=")(\d+)')

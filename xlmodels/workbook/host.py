@@ -2,18 +2,22 @@
 
 import shutil
 import weakref
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Protocol
 
+from xlmodels.data.cells import blaming, sheet_in
+from xlmodels.data.package import UNDATED
+from xlmodels.data.table import Table, read
 from xlmodels.errors import InputError
+from xlmodels.names import find
 from xlmodels.workbook import companion, output
-from xlmodels.workbook.book import Book, reading
+from xlmodels.workbook.book import Book
 from xlmodels.workbook.graft import graft
 from xlmodels.workbook.naming import SUFFIXES
-from xlmodels.workbook.package import UNDATED
 from xlmodels.workbook.stale import forget_results
 
 
@@ -36,11 +40,11 @@ class FileHost:
     """Writes to `out`: by default the workbook itself, or for any other kind of file an .xlsx beside it."""
 
     def __init__(self, path: Path, out: Path | None = None) -> None:
-        self._source = Path(path)
-        self._foreign = self._source.suffix.lower() not in SUFFIXES
-        self.out = Path(out or (_beside(self._source) if self._foreign else self._source))
-        self._current = None if self._foreign else self._source
-        self._in_place = output.same_file(self._source, self.out)
+        self.source = Path(path)
+        self._foreign = self.source.suffix.lower() not in SUFFIXES
+        self.out = Path(out or (_beside(self.source) if self._foreign else self.source))
+        self._current = None if self._foreign else self.source
+        self._in_place = output.same_file(self.source, self.out)
         self._date = UNDATED if self._in_place or self._foreign else output.TRAINED_COPY
         self._before: bytes | None = None  # `out`, when the workbook that is to replace it was made
 
@@ -48,24 +52,24 @@ class FileHost:
     def path(self) -> Path:
         if self._current is None:
             self._before = output.contents(self.out)
-            book = companion.refreshed(self._source, self.out)
+            book = companion.refreshed(self.source, self.out)
             self._current = Path(mkdtemp(prefix="xlmodels"), self.out.name)
             weakref.finalize(self, shutil.rmtree, self._current.parent, ignore_errors=True)
             self._current.write_bytes(book.to_bytes())
         return self._current
 
     def check(self) -> None:
-        if not self._source.is_file():
-            raise InputError(f"There is no file {self._source}.")
-        suffix = ".xlsx" if self._foreign else self._source.suffix.lower()
+        if not self.source.is_file():
+            raise InputError(f"There is no file {self.source}.")
+        suffix = ".xlsx" if self._foreign else self.source.suffix.lower()
         if self.out.suffix.lower() != suffix:
             raise InputError(
-                f"The results of {self._source.name} need a file that ends in {suffix}, not {self.out.name}."
+                f"The results of {self.source.name} need a file that ends in {suffix}, not {self.out.name}."
             )
         if not self._foreign:
-            _require_graftable(Book.open(self._source), self._source.name, self._in_place)
+            _require_graftable(Book.open(self.source), self.source.name, self._in_place)
         output.require_writable(self.out)
-        ours = self._in_place or companion.is_companion(self.out, self._source)
+        ours = self._in_place or companion.is_companion(self.out, self.source)
         if not ours and not output.replaceable(self.out, output.TRAINED_COPY):
             raise output.occupied(self.out)
 
@@ -74,7 +78,7 @@ class FileHost:
         path = self.path
         before = output.contents(self.out) if self._before is None else self._before
         book, incoming = Book.open(path), Book(package)
-        with reading(path):
+        with blaming(path):
             changed = [*incoming.sheets, *drop]
             forget_results(book, sheets=changed, names=[*incoming.names(), *drop_names])
             graft(book, incoming, drop, drop_names)
@@ -82,6 +86,17 @@ class FileHost:
             content = book.to_bytes(self._date)
         output.save(content, self.out, before)
         self._current, self._in_place, self._before = self.out, True, None
+
+
+def read_data(host: Host, sheet: str | None, wanted: Sequence[str]) -> Table:
+    """A study's table. A source of another kind is read itself, unless its copy was edited or is not meant."""
+    if isinstance(host, FileHost) and host.source.suffix.lower() not in SUFFIXES:
+        copies = companion.unedited_copies(host.source, host.path)
+        meant = sheet_in(sheet) if sheet and ":" in sheet else sheet
+        if copies and (not meant or find(meant, copies)):
+            table = read(host.source, sheet, wanted=wanted)
+            return replace(table, sheet=table.sheet or copies[0])
+    return read(host.path, sheet, wanted=wanted)
 
 
 def _beside(source: Path) -> Path:

@@ -6,10 +6,11 @@ import zipfile
 from pathlib import Path
 from xml.parsers import expat
 
+from xlmodels.data.cells import blaming
+from xlmodels.data.package import Date
 from xlmodels.errors import InputError
 from xlmodels.files import read_file, replace_file
-from xlmodels.workbook.book import Book, reading
-from xlmodels.workbook.package import Date
+from xlmodels.workbook.book import Book
 
 # Every program that saves a workbook dates its zip members anew. So these dates mark the copies that nobody has worked
 # in since we wrote them, which the same job may replace.
@@ -75,7 +76,7 @@ def save(content: bytes, path: Path, before: bytes) -> None:
     """Replace `path`, if the new workbook reads back and `path` still holds what it did `before`."""
 
     def verify(written: Path) -> None:
-        with reading(path), zipfile.ZipFile(written) as archive:
+        with blaming(path), zipfile.ZipFile(written) as archive:
             for part in archive.namelist():
                 if part.endswith((".xml", ".rels")) and part.startswith(("xl/", "[")):
                     with archive.open(part) as member:

@@ -15,18 +15,19 @@ import numpy as np
 from python_calamine import CellError
 
 from xlmodels.data import delimited
+from xlmodels.data.cells import blaming
+from xlmodels.data.package import UNDATED, whole_rows
 from xlmodels.data.places import column_of, letters
 from xlmodels.data.table import Table
 from xlmodels.data.values import is_missing, reading
 from xlmodels.errors import InputError
 from xlmodels.files import replace_file
-from xlmodels.workbook import book as books
 from xlmodels.workbook import output
+from xlmodels.workbook.book import Book
 from xlmodels.workbook.copies import Sheet, book_of, sheets_of
 from xlmodels.workbook.naming import SUFFIXES
-from xlmodels.workbook.package import UNDATED
-from xlmodels.workbook.splice import Styled, splice, whole_rows
-from xlmodels.workbook.stale import Area, forget_results
+from xlmodels.workbook.splice import Styled, splice
+from xlmodels.workbook.stale import Range, forget_results
 
 _WIDTH, _TEXT_WIDTH = 12, 60
 _TITLE_ROWS = 200  # how far down a header is looked for in an earlier output
@@ -36,7 +37,7 @@ Columns = Mapping[str, Sequence[Any]]
 def write_predictions(source: Path, table: Table, columns: Columns, out: Path) -> None:
     """`columns` have a value for each row of `table`, which was read from `source`. `out` may be `source` itself."""
     suffix, in_place = out.suffix.lower(), output.same_file(source, out)
-    book = books.Book.open(source) if suffix in SUFFIXES and source.suffix.lower() == suffix else None
+    book = Book.open(source) if suffix in SUFFIXES and source.suffix.lower() == suffix else None
     if suffix not in (".csv", ".xlsx") and not book:
         raise InputError(f"The predictions need a file that ends in .xlsx or .csv, not {out.name}.")
     if book and book.strict and in_place:
@@ -48,13 +49,13 @@ def write_predictions(source: Path, table: Table, columns: Columns, out: Path) -
     if suffix == ".csv":
         replace_file(out, _csv(source, table, columns))
         return
-    with books.reading(source):
+    with blaming(source):
         book = _spliced(book, source, table, columns) if book and not book.strict else _copied(source, table, columns)
         content = book.to_bytes(UNDATED if in_place else output.SCORED_COPY)
     output.save(content, out, before)
 
 
-def _spliced(book: books.Book, source: Path, table: Table, columns: Columns) -> books.Book:
+def _spliced(book: Book, source: Path, table: Table, columns: Columns) -> Book:
     """The workbook itself with the new cells."""
     assert table.sheet
     part = book.part(table.sheet)
@@ -62,7 +63,7 @@ def _spliced(book: books.Book, source: Path, table: Table, columns: Columns) -> 
     first, names = _place(header, table, columns, lambda first: not _has_formulas(book, part, first, len(columns)))
     places = range(first, first + len(columns))
     if first <= table.last_column:
-        forget_results(book, areas=[Area(table.sheet.lower(), first, table.header_row + 1, places[-1])])
+        forget_results(book, areas=[Range(table.sheet.lower(), first, table.header_row + 1, places[-1])])
         widths = {}
     else:
         widths = dict.fromkeys(places, _WIDTH) | {places[-1]: _TEXT_WIDTH}
@@ -73,7 +74,7 @@ def _spliced(book: books.Book, source: Path, table: Table, columns: Columns) -> 
     return book
 
 
-def _copied(source: Path, table: Table, columns: Columns) -> books.Book:
+def _copied(source: Path, table: Table, columns: Columns) -> Book:
     [(name, sheet)] = sheets_of(source, [table.sheet] if table.sheet else [], table).items()
     merged = sheet.merged if table.header_row else ()  # without a header, the rows move down to make room for one
     return book_of({name: replace(sheet, rows=_extended(sheet.rows, table, columns), merged=merged)})
@@ -154,7 +155,7 @@ def _place(
         names = [f"{name} {number}" for name in columns]
 
 
-def _has_formulas(book: books.Book, part: str, first: int, width: int) -> bool:
+def _has_formulas(book: Book, part: str, first: int, width: int) -> bool:
     """As a Calculator's columns have, under the same headers."""
     places = "|".join(letters(place - 1) for place in range(first, first + width))
     formula = re.compile(rf'r="(?:{places})\d+"[^>]*>\s*<(?:\w+:)?f\b'.encode())

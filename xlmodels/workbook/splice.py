@@ -9,15 +9,14 @@ from itertools import chain
 from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 
+from xlmodels.data.package import Element, add, parse, section, serialise, whole_rows
 from xlmodels.data.places import COLUMNS, ROWS
 from xlmodels.errors import InputError
-from xlmodels.workbook.package import Element, add, parse, section, serialise
 
 _MOST_CHARACTERS = 32767
 HEAD_ORDER = ["sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData"]
 _SHEET_DATA = re.compile(rb"<(\w+:|)sheetData\b[^>]*?(/?)>")
 _ROW_OR_END = re.compile(rb"<(?:\w+:)?row\b([^>]*?)(?:/>|>(.*?)</(?:\w+:)?row>)|</(?:\w+:)?sheetData>", re.DOTALL)
-_UP_TO_LAST_ROW = re.compile(rb".*</(?:\w+:)?row>", re.DOTALL)
 _CELL = re.compile(rb"<(?:\w+:)?c\b([^>]*?)(?:/>|>.*?</(?:\w+:)?c>)", re.DOTALL)
 _ADDRESS = re.compile(rb"""\sr=["']([A-Z]*)(\d+)""")
 _STYLE = re.compile(rb"""\ss=["'](\d+)""")
@@ -70,17 +69,6 @@ def splice(
             yield from writer.merge(match)
             position = match.end()
         yield block[position:]
-
-
-def whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same bytes, cut only between rows."""
-    rest = b""
-    for block in blocks:
-        rest += block
-        if last := _UP_TO_LAST_ROW.match(rest):
-            yield last[0]
-            rest = rest[last.end() :]
-    yield rest
 
 
 class _Writer:

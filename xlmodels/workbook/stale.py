@@ -14,18 +14,17 @@ from openpyxl.formula.tokenizer import TokenizerError
 from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.utils import range_boundaries
 
+from xlmodels.data.package import Element, whole_rows
 from xlmodels.data.places import COLUMNS, ROWS
 from xlmodels.workbook.book import Book
-from xlmodels.workbook.package import Element
 from xlmodels.workbook.references import references
-from xlmodels.workbook.splice import whole_rows
 
 _FORMULA = re.compile(rb"<(?:\w+:)?f(?:\s[^>]*)?(?<!/)>([^<]+)")
 _ADD_IN = ("xm_", "_xludf.xm_")  # its functions read the embedded models
 
 
 @dataclass(frozen=True)
-class Area:
+class Range:
     sheet: str
     left: int = 1
     top: int = 1
@@ -33,21 +32,21 @@ class Area:
     bottom: int = ROWS
 
     @classmethod
-    def at(cls, sheet: str, address: str) -> "Area":
+    def at(cls, sheet: str, address: str) -> "Range":
         left, top, right, bottom = range_boundaries(address)
         return cls(sheet, left or 1, top or 1, right or COLUMNS, bottom or ROWS)
 
-    def meets(self, other: "Area") -> bool:
+    def meets(self, other: "Range") -> bool:
         across = self.left <= other.right and other.left <= self.right
         return self.sheet == other.sheet and across and self.top <= other.bottom and other.top <= self.bottom
 
 
 def forget_results(
-    book: Book, sheets: Collection[str] = (), names: Collection[str] = (), areas: Collection[Area] = ()
+    book: Book, sheets: Collection[str] = (), names: Collection[str] = (), areas: Collection[Range] = ()
 ) -> None:
     """Every formula that depends on `sheets`, `names` or `areas`, by however many steps, loses its saved result."""
     outgoing = {sheet.lower() for sheet in sheets} & book.sheets.keys()
-    changes = _Changes(book, [*areas, *map(Area, outgoing)], {name.lower() for name in names} & book.names().keys())
+    changes = _Changes(book, [*areas, *map(Range, outgoing)], {name.lower() for name in names} & book.names().keys())
     # Most workbooks have no such formula, and are spared the parsing.
     texts = {sheet: _texts(book, sheet) for sheet in book.sheets if changes.areas and sheet not in outgoing}
     if not any(changes.reach(sheet, text) for sheet in texts for text in changes.suspects(sheet, texts[sheet])):
@@ -59,7 +58,7 @@ def forget_results(
         waiting = rest[::-1]
     for sheet in {sheet for sheet, _ in changes.rows}:
         for cell in book.xml(book.part(sheet)).iterfind("{*}sheetData/*/{*}c[@r]"):
-            if changes.holds(Area.at(sheet, cell.get("r"))):
+            if changes.holds(Range.at(sheet, cell.get("r"))):
                 cell[:] = cell.findall("{*}f")
                 for attribute in ("t", "vm"):
                     cell.attrib.pop(attribute, None)
@@ -69,18 +68,18 @@ def forget_results(
 class _Changes:
     """The areas and names that we replace, and by sheet and column the rows of the formulas found to depend on them."""
 
-    def __init__(self, book: Book, areas: list[Area], names: set[str]) -> None:
+    def __init__(self, book: Book, areas: list[Range], names: set[str]) -> None:
         self.areas, self.names = areas, names
         self.rows: dict[tuple[str, int], list[int]] = defaultdict(list)
         self.meanings: dict[str, list[str]] = defaultdict(list)
-        self.places: dict[str, list[Area]] = defaultdict(list)
+        self.places: dict[str, list[Range]] = defaultdict(list)
         for name in book.root.iterfind("{*}definedNames/*"):
             self.meanings[name.get("name").lower()].append(name.text or "")
         for sheet, table in book.tables():
-            area = Area.at(sheet, table.get("ref"))
+            area = Range.at(sheet, table.get("ref"))
             self.places[table.get("displayName").lower()].append(area)
             for at, column in enumerate(table.iterfind("{*}tableColumns/*"), area.left):
-                self.places[f"[{column.get('name').lower()}]"].append(Area(sheet, at, area.top, at, area.bottom))
+                self.places[f"[{column.get('name').lower()}]"].append(Range(sheet, at, area.top, at, area.bottom))
 
     def suspects(self, home: str, formulas: set[str]) -> Iterable[str]:
         """The formulas that could read a change directly. Searching text is far quicker than reading references."""
@@ -94,7 +93,7 @@ class _Changes:
         words = [word for word in words if word in everything]
         return (formula for formula in formulas if any(word in formula.lower() for word in words))
 
-    def holds(self, area: Area) -> bool:
+    def holds(self, area: Range) -> bool:
         """Whether a dependent formula lies in `area`."""
         for (sheet, column), rows in self.rows.items():
             if sheet == area.sheet and area.left <= column <= area.right:
@@ -106,7 +105,7 @@ class _Changes:
     def reach(self, home: str, formula: str, through: tuple[str, ...] = ()) -> bool:
         """Whether a formula on the sheet `home` reads anything that changes."""
         for sheet, address, name in references(formula):
-            areas = [Area.at(sheet or home, address)] if address else self.places.get(name, [])
+            areas = [Range.at(sheet or home, address)] if address else self.places.get(name, [])
             meanings = self.meanings.get(name, []) if name not in through else []
             if (
                 name in self.names
@@ -117,7 +116,7 @@ class _Changes:
                 return True
         return False
 
-    def spread(self, area: Area, formula: str) -> bool:
+    def spread(self, area: Range, formula: str) -> bool:
         """Count the cells of a formula as dependent if they are, and say so."""
         if not self.reach(area.sheet, formula):
             return False
@@ -133,7 +132,7 @@ def _texts(book: Book, sheet: str) -> set[str]:
     return {unescape(text.decode()) for block in blocks for text in _FORMULA.findall(block)}
 
 
-def _formulas(book: Book, sheet: str) -> Iterator[tuple[Area, str]]:
+def _formulas(book: Book, sheet: str) -> Iterator[tuple[Range, str]]:
     """Each formula with the cells that it fills. A filled-down one is stored once, and is shifted here."""
     shared: dict[str, Element] = {}
     for formula in book.xml(book.part(sheet)).iterfind("{*}sheetData/*/{*}c[@r]/{*}f"):
@@ -144,4 +143,4 @@ def _formulas(book: Book, sheet: str) -> Iterator[tuple[Area, str]]:
                 text = Translator(f"={first.text}", first.getparent().get("r")).translate_formula(address)
             except (TokenizerError, TranslatorError):
                 text = first.text
-        yield Area.at(sheet, formula.get("ref") if formula.get("t") == "array" else address), text
+        yield Range.at(sheet, formula.get("ref") if formula.get("t") == "array" else address), text

@@ -4,8 +4,8 @@ from copy import deepcopy
 
 from lxml import etree
 
+from xlmodels.data.package import Element, add, section
 from xlmodels.workbook.book import Book
-from xlmodels.workbook.package import Element, add, section
 
 _ORDER = ["numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles", "dxfs"]
 _FIRST_CUSTOM_FORMAT = 164

@@ -40,7 +40,7 @@ def is_typed(path: Path, sheet: str) -> bool:
         return False
     with open_book(path) as book:
         found = find(sheet, book.sheets)
-        cells = list(islice(book.read(found[0])[0], _MOST_ROWS)) if len(found) == 1 else []
+        cells = list(islice(book.read(found[0])[0], _MOST_ROWS)) if len(found) == 1 and book.is_small(found[0]) else []
     return any(_header(row, RULES) for row in cells) and any(_header(row, INPUTS[:1]) for row in cells)
 
 

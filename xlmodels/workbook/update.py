@@ -2,7 +2,7 @@
 
 from itertools import chain, count
 
-from xlmodels.data.cells import read_cells
+from xlmodels.data.cells import blaming, read_cells
 from xlmodels.errors import InputError
 from xlmodels.formula.naming import defined_name
 from xlmodels.model.model import Model
@@ -10,7 +10,7 @@ from xlmodels.report.contents import TABLES
 from xlmodels.report.draft import Draft
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import embedded, setup
-from xlmodels.workbook.book import Book, reading
+from xlmodels.workbook.book import Book
 from xlmodels.workbook.graft import copy_sheets
 from xlmodels.workbook.host import Host
 from xlmodels.workbook.listed import Listed
@@ -53,7 +53,7 @@ def store(host: Host, name: str, draft: Draft, models: dict[str, Model], setting
     embedded.add_models(draft, files, embedded.read_grid(host.path), drop=[name + BESIDE])
     package = Book(draft.to_bytes())
     owner.claim(package, sheets, names)
-    with reading(host.path):
+    with blaming(host.path):
         if settings and (listing := setup.listing(host.path, settings)):
             copy_sheets(package, listing, [setup.SHEET])
         drop = [sheet for sheet in owner.sheets(book) if sheet.lower() not in package.sheets]
@@ -70,7 +70,7 @@ def record(host: Host, settings: Settings) -> None:
 
 def _require_free(book: Book, host: Host, study: str, sheets: list[str], names: list[str]) -> None:
     owner = Owner(study)
-    with reading(host.path):
+    with blaming(host.path):
         taken_sheets = book.sheets.keys() - {sheet.lower() for sheet in owner.sheets(book)}
         taken_names = book.names().keys() - {name.lower() for name in owner.names(book)}
         taken_names |= {table.get("displayName").lower() for _, table in book.tables()}
