@@ -97,6 +97,15 @@ def test_an_unknown_model_is_an_error_that_xm_check_explains(book, name):
     assert call(name, book, *arguments) == expected
 
 
+def test_xm_check_explains_a_level_or_an_input_name(book):
+    def reason(row, *more):
+        return call("XM_CHECK", book, "three", row, *more)[0][0]
+
+    assert "0.95" in reason((1.0, 1.0, 1.0), 95.0)
+    assert "There is no input 'depth'" in reason((1.0, 1.0, 1.0), None, "depth")
+    assert (reason((None, 1.0, 1.0), 0.95, "a"), reason((1.0, None, 1.0), None, "a")) == ("", "b is blank")
+
+
 @pytest.mark.parametrize("level", ["", "0.9", 95.0, 0.0, NA, True, ((0.9, 0.8),)])
 def test_a_bad_or_blank_level_is_an_error_and_not_the_default(book, level):
     assert call("XM_INTERVAL", book, "one", 1.0, level) == FAILED

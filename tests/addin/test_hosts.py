@@ -1,10 +1,13 @@
 """One contract for the headless host, and for the live one on a stand-in for Excel."""
 
+from dataclasses import replace
+
 import openpyxl
 import pytest
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from pyopenvba.apps.excel import ExcelApplication
+from pyopenvba.interpreter._values import error
 
 from tests.addin.excel import recalculated
 from tests.addin.models import line
@@ -117,6 +120,32 @@ def test_a_drop_down_fed_by_another_sheet_is_not_left_linked(excel, live):
     package.book["m Rows"].add_data_validation(DataValidation("list", "'m Model'!$A$1:$A$2", sqref="A1:A9"))
     live.put(package.to_bytes())
     assert excel.app.evaluate('Worksheets("m Rows").Range("A9").Validation.Formula1') == "='m Model'!$A$1:$A$2"
+
+
+def test_the_user_s_formulas_on_our_sheet_never_travel_in_the_package(excel, live):
+    own = ["=Data!B1+1", "=Data!B1+2"]
+    excel.do(*(f'Worksheets("m Rows").Cells({row}, 3).Formula = "{text}"' for row, text in enumerate(own, 1)))
+    live.put(draft({"m Rows": [[1, "=A1*2", own[0]], [7, '="a!b[c]"', own[1]]]}).to_bytes())
+    sent = openpyxl.load_workbook(live.ask("package"))["m Rows"]
+    assert list(sent.values) == [(1, "=A1*2", None), (7, '="a!b[c]"', None)]
+    assert [cell.value for cell in saved(live)["m Rows"]["C"]] == own
+
+
+def test_an_excel_without_lambda_takes_the_sheets_and_drops_the_old_function(excel, live, monkeypatch):
+    def refusing(names, name, formula, *more):
+        if "LAMBDA" in formula.upper():
+            raise error(1004, "The syntax of this name isn't correct.")
+        return add.getter(names, name, formula, *more)
+
+    package = draft({"m Rows": [[1]]}, m="_xlfn.LAMBDA(_xlpm.x,_xlpm.x)")
+    package.book.defined_names["m"].comment = "Predicts y"
+    live.put(package.to_bytes())
+    assert excel.app.evaluate('ActiveWorkbook.Names("m").Comment') == "Predicts y"
+    members = type(excel.app.workbook.names_)._vba_members
+    add = members["add"]
+    monkeypatch.setitem(members, "add", replace(add, getter=refusing))
+    live.put(package.to_bytes())
+    assert sorted(saved(live).defined_names) == ["m_best", "theirs"]
 
 
 def test_the_live_host_keeps_to_its_workbook_when_another_is_activated(excel, live):

@@ -9,6 +9,7 @@ from tests.addin.models import draft_with, line
 from xlmodels import jobs
 from xlmodels.addin import install
 from xlmodels.examples.templates import TEMPLATES, template_bytes
+from xlmodels.workbook.book import Book
 from xlmodels.workbook.fields import FIELDS
 from xlmodels.workbook.setup import read_studies
 
@@ -44,13 +45,13 @@ def studies(excel, tmp_path):
     return [(study.name, study.sheet, study.target) for study in read_studies(tmp_path / "copy.xlsx")]
 
 
-def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_replaces_no_study(excel, book, tmp_path):
+def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_lists_it_once(excel, book, tmp_path):
     for address in ("E9", "E3", "C48"):
         select(excel, address)
         excel.press("setup")
     assert [mode for mode, _ in excel.alerts] == ["info"] * 3, excel.alerts
     other = "'it''s (1) & \"more\"'!A46:C49"
-    assert studies(excel, tmp_path) == [("y", SHEET, "y"), ("y_2", SHEET, "y"), ("z", other, "z")]
+    assert studies(excel, tmp_path) == [("y", SHEET, "y"), ("z", other, "z")]
     assert not any("evil" in command or "more" in command for command in excel.commands)
 
 
@@ -95,9 +96,16 @@ def test_export_asks_which_model_if_there_are_several(excel, base, tmp_path):
     assert excel.alerts == [("critical", "No model was chosen, so nothing was done.")]
 
 
+def test_one_study_needs_no_question_though_it_keeps_an_equation(excel, base, tmp_path):
+    opened(excel, base, tmp_path, m_equation=line(1), m=line(1, 10))
+    excel.press("export")
+    assert "m Calculator" in openpyxl.load_workbook(io.BytesIO(excel.opened[0]), read_only=True).sheetnames
+
+
 def test_a_template_opens_even_with_no_workbook_open(excel):
     excel.press("new_0")
-    assert excel.opened == [template_bytes(next(iter(TEMPLATES)))]
+    opened, wanted = (Book(content) for content in (*excel.opened, template_bytes(next(iter(TEMPLATES)))))
+    assert list(opened.sheets) == list(wanted.sheets)
 
 
 def test_the_demo_is_the_job_s_workbook(excel, monkeypatch):

@@ -1,6 +1,6 @@
 """The ribbon's buttons. Each does its job on the live workbook, and returns what to tell the user."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -19,7 +19,7 @@ from xlmodels.report.style import put
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import setup, update
 from xlmodels.workbook.embedded import read_models
-from xlmodels.workbook.naming import LONGEST, study_name
+from xlmodels.workbook.naming import BESIDE
 
 Progress = Callable[[int, int, str], None]
 
@@ -54,10 +54,10 @@ def set_up(host: LiveHost, progress: Progress) -> str:
     if not targets or not targets[0].is_number:
         raise InputError("Click a cell in the column of test results that is to be predicted. It must hold numbers.")
     target = targets[0].name
-    listed = [study.name for study in setup.read_studies(host.path)]
-    name = _unused(study_name(target), listed, "_", LONGEST)
-    update.check(host, name)
-    update.record(host, Settings(name=name, sheet=source, target=target))
+    name = update.name_for(host, source, target)
+    if name.lower() not in (study.name.lower() for study in setup.read_studies(host.path)):
+        update.check(host, name)
+        update.record(host, Settings(name=name, sheet=source, target=target))
     host.ask("show", setup.SHEET)
     return f"The study '{name}' will predict '{target}' from {table.source}. Check its settings, then press Train."
 
@@ -82,7 +82,7 @@ def predict(host: LiveHost, progress: Progress) -> str:
     columns = [("Row", table.rows[picked].tolist()), *cells.items(), *jobs.score(model, cells).items()]
 
     draft = Draft()
-    sheet = draft.book.create_sheet(_unused("Predictions", sheet_names(host.path), " "))
+    sheet = draft.book.create_sheet(_unused("Predictions", host.path))
     put(sheet, 1, 1, f"{model.target} from the model '{name}'", "heading")
     put(sheet, 2, 1, f"For {table.source}, with 95% intervals. These values do not follow later changes.", "note")
     for place, (header, values) in enumerate(columns, 1):
@@ -129,11 +129,11 @@ BUTTONS = {
 
 
 def _chosen_model(host: LiveHost) -> tuple[str, Model]:
-    """The workbook's one model, or else the user's choice among its own and the shipped ones."""
+    """The model of the workbook's one study, or else the user's choice among its own and the shipped ones."""
     own = read_models(host.path)
     names = list({**own, **shipped()})
-    if len(own) == 1:
-        name = names[0]
+    if len({name.removesuffix(BESIDE) for name in own}) == 1:
+        name = min(own, key=len)
     else:
         menu = {str(number): name for number, name in enumerate(names, 1)}
         answer = host.ask("ask", "\n".join(["Which model? Type its number.", "", *map("  ".join, menu.items())]))
@@ -151,7 +151,7 @@ def _open(host: LiveHost, write: Callable[[Path], object]) -> str:
     return ""
 
 
-def _unused(name: str, taken: Collection[str], joint: str, longest: int = 31) -> str:
-    endings = ("" if number == 1 else f"{joint}{number}" for number in count(1))
-    names = (name[: longest - len(ending)] + ending for ending in endings)
-    return next(name for name in names if name.lower() not in map(str.lower, taken))
+def _unused(title: str, path: Path) -> str:
+    taken = {name.lower() for name in sheet_names(path)}
+    titles = (title if number == 1 else f"{title} {number}" for number in count(1))
+    return next(title for title in titles if title.lower() not in taken)

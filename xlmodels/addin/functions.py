@@ -74,14 +74,27 @@ def xm_interval(library: Library, model: Any, rows: Any, level: Any = None) -> G
     return found.interval(rows_for(found, rows), 0.95 if level is None else _number(level, "level")).tolist()
 
 
-@_declare('"beam", B2:F20', model=MODEL, rows=ROWS)
-def xm_check(library: Library, model: Any, rows: Any) -> Grid:
+@_declare(
+    '"beam", B2:F20',
+    model=MODEL,
+    rows=ROWS,
+    level="The level given to XM_INTERVAL or XM_SOLVE, to check that too.",
+    input_name="The input that XM_SOLVE varies, to check that too. Its value in the rows is ignored.",
+)
+def xm_check(library: Library, model: Any, rows: Any, level: Any = None, input_name: Any = None) -> Grid:
     """Empty text for each row that is like the tested ones. Otherwise the reason for caution, or for an error.
 
-    If the model or the range is at fault, the result is one message that says how.
+    If the model, the range, the level or the input's name is at fault, the result is one message that says how.
     """
     found = _model(library, model)
-    return [[reason] for reason in found.check(rows_for(found, rows))]
+    place = None if input_name is None else _varied(found, input_name)
+    cells = rows_for(found, rows, place)
+    if level is not None:
+        (found.interval if place is None else found.lower_bound)(cells[:1], _number(level, "level"))
+    if place is None:
+        return [[reason] for reason in found.check(cells)]
+    faults = ([column.fault(row[at]) for at, column in enumerate(found.columns) if at != place] for row in cells)
+    return [["; ".join(filter(None, reasons))] for reasons in faults]
 
 
 @_declare('"beam", B2:F2', model=MODEL, rows=ROWS)
@@ -127,9 +140,7 @@ def xm_solve(library: Library, model: Any, row: Any, input_name: Any, target: An
     XM_CHECK.
     """
     found = _model(library, model)
-    place = found.inputs.index(match(single(input_name, "input"), found.inputs, "input"))
-    if found.columns[place].levels:
-        raise InputError(f"'{found.inputs[place]}' is a category, so it has no smallest value.")
+    place = _varied(found, input_name)
     target, level = _number(target, "target"), None if level is None else _number(level, "level")
     return [[smallest(found, cells, place, target, level)] for cells in rows_for(found, row, place)]
 
@@ -154,6 +165,13 @@ def xm_models(library: Library) -> Grid:
 def _model(library: Library, name: Any) -> Model:
     name = single(name, "model")
     return library.model(name.strip() if isinstance(name, str) else label(name))
+
+
+def _varied(model: Model, name: Any) -> int:
+    place = model.inputs.index(match(single(name, "input"), model.inputs, "input"))
+    if model.columns[place].levels:
+        raise InputError(f"'{model.inputs[place]}' is a category, so it has no smallest value.")
+    return place
 
 
 def _number(value: Any, name: str) -> float:

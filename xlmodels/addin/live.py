@@ -3,12 +3,14 @@
 import shutil
 import sys
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from xlmodels.errors import InputError
+from xlmodels.workbook.book import Book
 from xlmodels.workbook.naming import SUFFIXES
+from xlmodels.workbook.references import references
 
 Serve = Callable[[str, str], str]
 
@@ -44,9 +46,32 @@ class LiveHost:
 
     def put(self, package: bytes, drop: Collection[str] = (), drop_names: Collection[str] = ()) -> None:
         self.check()
-        Path(self.ask("package")).write_bytes(package)
+        book = Book(package)
+        orders = {"keep": list(_lift_outside_formulas(book)), "sheet": drop, "name": drop_names}
+        Path(self.ask("package")).write_bytes(book.to_bytes())
         self._snapshot = None
-        self.ask("put", "\n".join([*(f"sheet:{name}" for name in drop), *(f"name:{name}" for name in drop_names)]))
+        self.ask("put", "\n".join(f"{kind}:{item}" for kind, items in orders.items() for item in items))
+
+
+def _lift_outside_formulas(book: Book) -> Iterator[str]:
+    """Take out each formula that reads a sheet, table or workbook that the package lacks, and yield its address.
+
+    Excel would turn it into a link, or refuse the package. It is one of the user's, and stands at the same address in
+    their workbook, from where XlmImport puts it back.
+    """
+
+    def is_outside(text: str) -> bool:
+        return any(sheet not in known or name.startswith("[") for sheet, _, name in references(text))
+
+    known = {"", *book.sheets}
+    for title in book.sheets:
+        shared = set()  # a filled-down formula has its text in the first cell alone
+        for formula in list(book.xml(book.part(title)).iterfind("{*}sheetData/{*}row/{*}c/{*}f")):
+            cell, text = formula.getparent(), formula.text or ""
+            if formula.get("si", "") in shared or (("!" in text or "[" in text) and is_outside(text)):
+                shared.add(formula.get("si"))
+                cell.remove(formula)
+                yield f"{title}!{formula.get('ref') if formula.get('t') == 'array' else cell.get('r')}"
 
 
 def main(ticket: str) -> None:

@@ -1,13 +1,17 @@
 ' Brings the sheets and names of a package that Python wrote into the user's workbook.
 Option Explicit
 
+Private Const FILTER_NAME As String = "*!_FilterDatabase"
 Private book As Workbook
 Private package As Workbook
+Private orders As Variant
 
-' Each line of `dropped` is "sheet:" or "name:", then what to remove. Excel's settings are restored, come what may.
-Public Sub PutSheets(ByVal target As Workbook, ByVal packagePath As String, ByVal dropped As String)
+' Each line of `detail` is "sheet:" or "name:" and what to remove, or "keep:" and the address of a user's formula.
+' Excel's settings are restored, come what may.
+Public Sub PutSheets(ByVal target As Workbook, ByVal packagePath As String, ByVal detail As String)
     Dim shown As Object, settings As Variant, failure As String
     Set book = target
+    orders = Split(detail, vbLf)
     Set shown = book.ActiveSheet
     With Application
         settings = Array(.ScreenUpdating, .DisplayAlerts, .EnableEvents, .CopyObjectsWithCells, .Calculation)
@@ -16,7 +20,7 @@ Public Sub PutSheets(ByVal target As Workbook, ByVal packagePath As String, ByVa
     Configure Array(False, False, False, True, xlCalculationManual)
     Set package = Workbooks.Open(packagePath)
     BringIn
-    Drop Split(dropped, vbLf)
+    Drop
 Finish:
     On Error Resume Next
     package.Close False
@@ -48,9 +52,7 @@ Private Sub BringIn()
     Next
     For Each defined In package.Names
         ' Excel keeps names of its own for new functions and for filters.
-        If Not (defined.RefersTo = "=#NAME?" Or defined.Name Like "*!_FilterDatabase") Then
-            book.Names.Add defined.Name, defined.RefersTo, defined.Visible
-        End If
+        If Not (defined.Name Like "_xl*" Or defined.Name Like FILTER_NAME) Then Define defined
     Next
     For Each sheet In existing
         Refill book.Worksheets(sheet.Name), sheet
@@ -64,25 +66,66 @@ Private Sub BringIn()
 End Sub
 
 Private Sub Append(ByVal source As Worksheet)
-    Dim visibility As Long, added As Worksheet
+    Dim visibility As Long, added As Worksheet, place As Long
     visibility = source.Visible
     source.Visible = xlSheetVisible
     source.Copy After:=book.Sheets(book.Sheets.Count)
     Set added = book.Worksheets(source.Name)
     added.Visible = visibility
     ' A copy gets a local twin of each name that the workbook has already, which would hide the workbook's own.
-    Do While added.Names.Count > 0
-        added.Names(1).Delete
-    Loop
+    For place = added.Names.Count To 1 Step -1
+        If Not added.Names(place).Name Like FILTER_NAME Then added.Names(place).Delete
+    Next
+End Sub
+
+Private Sub Define(ByVal source As Name)
+    Dim added As Name, isFunction As Boolean
+    isFunction = source.RefersTo Like "*LAMBDA(*"
+    ' Excel before 2024 has no LAMBDA. Then the function goes, so that none of an earlier training stays.
+    If isFunction Then On Error Resume Next
+    Set added = book.Names.Add(source.Name, source.RefersTo, source.Visible)
+    If added Is Nothing Then
+        DropName source.Name
+    ElseIf isFunction Then
+        added.Comment = source.Comment
+    End If
 End Sub
 
 Private Sub Refill(ByVal target As Worksheet, ByVal source As Worksheet)
+    Dim kept As New Collection, address As Variant, own As Variant
+    For Each address In Ordered("keep:" & target.Name & "!")
+        kept.Add Array(address, FormulaIn(target.Range(address).Cells(1)))
+    Next
     target.AutoFilterMode = False
     target.ResetAllPageBreaks
     ' Unlike Shapes, these leave out the arrow that the sheet's drop-downs share.
     If target.DrawingObjects.Count > 0 Then target.DrawingObjects.Delete
     source.Cells.Copy target.Range("A1")
     If source.AutoFilterMode Then target.Range(source.AutoFilter.Range.Address).AutoFilter
+    For Each own In kept
+        PutFormula target.Range(own(0)), own(1)
+    Next
+End Sub
+
+' Excel before 2021 has no Formula2. In later ones, Formula would stop a formula from spilling.
+Private Function FormulaIn(ByVal cell As Object) As String
+    FormulaIn = cell.Formula
+    If cell.HasArray Then FormulaIn = "{" & FormulaIn
+    On Error Resume Next
+    If Not cell.HasArray Then FormulaIn = cell.Formula2
+End Function
+
+Private Sub PutFormula(ByVal area As Object, ByVal content As String)
+    area.ClearContents
+    If Left$(content, 1) = "{" Then
+        area.FormulaArray = Mid$(content, 2)
+    Else
+        On Error Resume Next
+        area.Cells(1).Formula2 = content
+        If Err.Number = 0 Then Exit Sub
+        On Error GoTo 0
+        area.Cells(1).Formula = content
+    End If
 End Sub
 
 ' ChangeLink may pass over a drop-down whose list lies on another sheet.
@@ -111,13 +154,22 @@ Private Function IsLinked() As Boolean
     If IsArray(links) Then IsLinked = InStr(1, Join(links, vbLf), package.Name, vbTextCompare) > 0
 End Function
 
-Private Sub Drop(ByVal entries As Variant)
-    Dim entry As Variant, what As String
-    For Each entry In entries
-        what = Mid$(entry, InStr(entry, ":") + 1)
-        If entry Like "name:*" Then
-            DropName what
-        ElseIf Not XlmSheet(book, what) Is Nothing Then
+' What follows `kind` in each order that starts with it.
+Private Function Ordered(ByVal kind As String) As Collection
+    Dim order As Variant, found As New Collection
+    For Each order In orders
+        If LCase$(Left$(order, Len(kind))) = LCase$(kind) Then found.Add Mid$(order, Len(kind) + 1)
+    Next
+    Set Ordered = found
+End Function
+
+Private Sub Drop()
+    Dim what As Variant
+    For Each what In Ordered("name:")
+        DropName what
+    Next
+    For Each what In Ordered("sheet:")
+        If Not XlmSheet(book, what) Is Nothing Then
             ' A very hidden sheet cannot be deleted.
             book.Worksheets(what).Visible = xlSheetVisible
             book.Worksheets(what).Delete
