@@ -106,6 +106,7 @@ def train(
 def train_each(
     host: Host, studies: Sequence[Settings], record: bool, jobs: int, progress: Progress | None, figures: Path | None
 ) -> list[Trained]:
+    from xlmodels.report.calculator import check_previous
     from xlmodels.workbook import update
 
     if not studies:
@@ -116,6 +117,7 @@ def train_each(
         raise InputError("No listed study has any test result yet. Fill in the data sheet first.")
     for study, _ in prepared:
         update.check(host, study.name)
+        check_previous(host.path, study.name)
     return [_run(host, study, source, record, jobs, progress, figures) for study, source in prepared]
 
 

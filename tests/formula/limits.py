@@ -31,7 +31,7 @@ def assert_within_limits(content):
 
 
 def _is_name(text):
-    return re.fullmatch(r"[^\W\d]\w*", text) and not re.fullmatch(r"(?i)[a-z]{1,3}\d+|r\d*c\d*|r|c|true|false", text)
+    return re.fullmatch(r"[^\W\d]\w*", text) and not re.fullmatch(r"(?i)[a-z]{1,3}\d+|(rc?|c)(\d.*)?|true|false", text)
 
 
 def _functions(formula):

@@ -77,7 +77,7 @@ def test_a_lambda_refuses_a_range_of_rows(tmp_path):
     draft.grid("Calls").put(1, 1, None, formula=f"yield_({arguments})", array="A1")
     assert IronCalc(draft.to_bytes(), tmp_path).rows("Calls") == [["#VALUE!"]]
     assert draft.book.defined_names["yield_"].comment.startswith(
-        "Predicts y_1 & <M> [kN·m]. One value each for: D [mm]"
+        "Predicts y_1 & <M> (kN·m). One value each for: D (mm)"
     )
 
 
@@ -198,7 +198,8 @@ def test_a_model_too_wide_for_a_lambda_still_has_its_calculator(monkeypatch):
     ("name", "suffix", "wanted"),
     [
         ("beam", "", "beam"), ("deep beam", "lower", "deep_beam_lower"), ("fc1", "", "fc1_"),
-        ("fc1", "rows", "fc1_rows"), ("R", "", "R_"), ("r2c3", "", "r2c3_"), ("28 day", "", "_28_day"),
+        ("fc1", "rows", "fc1_rows"), ("R", "", "R_"), ("r2c3", "", "_r2c3"), ("C30", "lower", "_C30_lower"),
+        ("rc", "", "rc_"), ("Result", "", "Result_"), ("28 day", "", "_28_day"),
         ("slope", "", "slope_"), ("true", "", "true_"), ("f'c σ²", "", "f_c_σ_"),
     ],
 )  # fmt: skip

@@ -8,7 +8,7 @@ import xlmodels
 from tests.formula.models import COLUMNS, made, model_of, on_thresholds, raw_rows, simulated
 from xlmodels.errors import InputError
 from xlmodels.model.equations import cuts, leaves, readable, rule_of
-from xlmodels.model.features import Encoding, Indicator, Number
+from xlmodels.model.features import Combination, Encoding, Indicator, Number
 from xlmodels.model.inputs import Input
 from xlmodels.model.predictor import Link, Predictor
 from xlmodels.model.rules import Rules
@@ -42,6 +42,7 @@ def by_hand(model, row):
         return eval(text, {"ln": np.log, "exp": np.exp}, known)
 
     def applies(text):
+        text = text[1:-1] if text.startswith("(") else text
         if text == "always" or re.match(r"\w+ is ", text):
             return text == "always" or holds(text)
         return value(text.removesuffix(" or blank")) or (
@@ -104,6 +105,30 @@ def test_a_log_link_prints_as_a_power_law():
     assert table.Equation[0] == "y_1 & <M> = 0.52 · min(b, 400)^0.9 · exp(0.3 · [end_type is anchored & glued])"
     assert table.Condition.tolist()[:2] == ["b ≤ 150", "b > 150 and end_type is bonded"]
     assert table.Rows.tolist() == [30, 20, 10] and table["ln(min(b, 400))"].tolist() == [0.9, -0.5, 0.0]
+
+
+def test_a_strict_bound_and_an_alternative_read_as_they_would_be_written():
+    columns = (Input.number("MT", np.array([20.0, 800.0])), Input.number("x", np.array([1.0, 5.0, np.nan])))
+    lower, upper = np.array([[-400, -INF], [-400, 3], [-INF, -INF]]), np.array([[INF, 3], [INF, INF], [-400, INF]])
+    encoding = Encoding((Combination((Number(0),), (-1.0,)), Number(1, 2.0)))
+    fitted = Predictor(encoding, Rules(lower, upper, np.ones(3), np.zeros(3, int)))
+    found = leaves(model_of(fitted, columns=columns, background=np.array([[100.0, 2.0]])))
+    assert [leaf.condition for leaf in found] == ["MT < 400 and (x ≤ 3 or blank)", "MT < 400 and x > 3", "MT ≥ 400"]
+
+
+@pytest.mark.parametrize(
+    ("name", "power", "wanted"),
+    [
+        ("a/d", 1, "ln(a/d)"),
+        ("a/d", 0, "(a/d)^2"),
+        ("c (kg/m³)", 1, "ln(c (kg/m³))"),
+        ("c (kg/m³)", 0, "(c (kg/m³))^2"),
+    ],
+)
+def test_a_name_is_bracketed_once(name, power, wanted):
+    fitted = Predictor(Encoding((Number(0, 1.0, 1e-9, log=True),)), Rules.line(0.0, np.array([2.0])), Link(power))
+    model = model_of(fitted, columns=(Input.number(name, np.array([1.0, 5.0])),), background=np.array([[2.0]]))
+    assert leaves(model)[0].equation.endswith(f" · {wanted}")
 
 
 def test_latex_escapes_names_and_can_be_typeset():

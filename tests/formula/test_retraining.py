@@ -17,7 +17,7 @@ from xlmodels.model.inputs import Input
 from xlmodels.model.intervals import Normal
 from xlmodels.model.predictor import Predictor
 from xlmodels.model.rules import Rules
-from xlmodels.report.calculator import add_calculator
+from xlmodels.report.calculator import add_calculator, check_previous
 from xlmodels.report.draft import Draft
 from xlmodels.workbook.host import FileHost
 
@@ -133,3 +133,5 @@ def test_a_calculator_that_cannot_be_read_is_not_replaced(book):
     with pytest.raises(InputError, match="'beam Calculator' has lost its headers"):
         book.train(line(a=2, b=20))
     assert book.path.read_bytes() == before
+    with pytest.raises(InputError, match="has lost its headers"):
+        check_previous(book.path, "beam")

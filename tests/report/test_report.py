@@ -11,6 +11,8 @@ import numpy as np
 import openpyxl
 import pytest
 from lxml import etree
+from openpyxl.utils.units import pixels_to_EMU
+from openpyxl.worksheet.cell_range import CellRange
 
 from tests.report.simulated import ALWAYS, simulated
 from xlmodels.model.equations import leaves
@@ -122,7 +124,11 @@ def test_charts_show_their_axes_and_are_not_smoothed(full):
 def test_drawings_cover_no_text_no_page_break_and_no_other_drawing(full):
     sheet, boxes = full[2]["beam Report"], []
     for anchor in parts(full[1], "drawings")[0]:
-        column, offset, row, _, last_column, last_offset, last_row, _ = (int(n.text) for end in anchor[:2] for n in end)
+        column, offset, row, _, *end = (int(n.text) for corner in anchor[:2] for n in corner)
+        if not end:  # a picture keeps its own size, whatever the width of the columns
+            assert int(anchor[1].get("cx")) == pixels_to_EMU(page.WIDTH)
+            end = [len(page.GRID), 0, row + int(anchor[1].get("cy")) // pixels_to_EMU(page.ROW), 0]
+        last_column, last_offset, last_row, _ = end
         boxes.append(((column, offset), (last_column, last_offset), row, last_row))
         assert not any(cell.value for line in sheet.iter_rows(row + 1, last_row, column + 1) for cell in line)
         assert not any(row < cut.id < last_row for cut in sheet.row_breaks.brk)
@@ -198,3 +204,18 @@ print("beam_simple_equations" in draft.book.defined_names, "matplotlib" in sys.m
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True, check=True)
     assert done.stdout.split() == [b"True", b"False"]
+
+
+def test_charts_carry_their_numbers_and_each_whisker_has_one_side(full):
+    _, content, book = full
+    charts = parts(content, "charts")
+    for source in (source for chart in charts for source in chart.iter("{*}numRef", "{*}strRef")):
+        cells = CellRange(source.findtext("{*}f"))
+        wanted = [book[cells.title].cell(*place).value for place in cells.cells]
+        kind = float if source.tag.endswith("numRef") else str
+        assert [kind(point.text) for point in source.iter("{*}v")] == [value for value in wanted if value is not None]
+    whiskers = [bars for chart in charts for bars in chart.iter("{*}errBars")]
+    assert [[side.tag.split("}")[1] for side in bars.iter("{*}plus", "{*}minus")] for bars in whiskers] == [
+        ["minus"],
+        ["plus"],
+    ]

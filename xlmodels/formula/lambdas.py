@@ -2,57 +2,41 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from xlmodels.formula.naming import defined_name
+from xlmodels.formula.naming import BAD_START, defined_name
 from xlmodels.formula.program import Program, Step, reference, referred, resolved
-from xlmodels.formula.syntax import MOST_CHARACTERS, MOST_COMMENT, MOST_LET_NAMES, MOST_PARAMETERS, printable
-from xlmodels.model.model import Model
+from xlmodels.formula.syntax import MOST_CHARACTERS, MOST_LET_NAMES, MOST_PARAMETERS
 
 _WHICH = "_xlpm.which"
 
 
 class Lambda(NamedTuple):
-    """A defined name. One without a comment is for the others to call."""
+    """A defined name. One that gives no `result` is for the others to call."""
 
     name: str
     formula: str
-    comment: str = ""
+    result: str = ""
 
 
-def lambdas(name: str, model: Model, program: Program, level: float) -> list[Lambda]:
-    """A function for each result, then the chain. Empty if the model has too many inputs for a LAMBDA."""
-    share = f"{level * 100:g}%"
-    purposes = {
-        "Prediction": "Predicts",
-        "Lower": f"Lower end of the {share} interval of",
-        "Upper": f"Upper end of the {share} interval of",
-        "Check": "Names any input outside the tested range of",
-        "Characteristic": f"The value that {share} of tests exceed, for",
-        "Rule": "The number of the rule that gives",
-    }
-    parameters = _parameters(model)
-    inputs = ", ".join(f"{column.name} [{column.unit}]" if column.unit else column.name for column in model.columns)
-    target = f"{model.target} [{model.unit}]" if model.unit else model.target
-    found = []
+def lambdas(name: str, inputs: Sequence[str], program: Program) -> list[Lambda]:
+    """A function for each result, then the chain. Empty if there are too many inputs for a LAMBDA."""
+    parameters, found = ",".join(_parameters(inputs)), []
     for which, title in enumerate(program.results, 1):
-        call = f"{_link(name, 1)}({','.join([str(which), *parameters])})"
-        comment = printable(f"{purposes[title]} {target}. One value each for: {inputs}")
-        if len(comment) > MOST_COMMENT:
-            comment = comment[: MOST_COMMENT - 1] + "…"
-        function = defined_name(name, "" if which == 1 else title.lower())
-        found.append(Lambda(function, f"_xlfn.LAMBDA({','.join(parameters)},{call})", comment))
+        formula = f"_xlfn.LAMBDA({parameters},{_link(name, 1)}({which},{parameters}))"
+        found.append(Lambda(defined_name(name, "" if which == 1 else title.lower()), formula, title))
     narrow = all(len(step.members) <= MOST_PARAMETERS for step in program.steps.values())
     chain = _chain(name, program) if narrow else []
     return found + chain if chain and all(len(item.formula) < MOST_CHARACTERS for item in found + chain) else []
 
 
-def _parameters(model: Model) -> list[str]:
+def _parameters(inputs: Sequence[str]) -> list[str]:
     """The inputs' names, which Excel shows while a call is typed. It ignores case, so D and d must differ."""
     taken: dict[str, str] = {}
-    for place, column in enumerate(model.columns, 1):
-        text = "_".join(re.findall("[A-Za-z0-9]+", "".join(map(_spelt, column.name))))[:24]
-        text = defined_name(text if text[:1].isalpha() else f"x_{text}")
+    for place, name in enumerate(inputs, 1):
+        text = "_".join(re.findall("[A-Za-z0-9]+", "".join(map(_spelt, name))))[:24]
+        text = defined_name(text if text and not BAD_START.match(text) else f"x_{text}")
         while text.casefold() in taken:
             text += f"_{place}"
         taken[text.casefold()] = f"_xlpm.{text}"

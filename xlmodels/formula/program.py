@@ -75,7 +75,7 @@ class Program:
         if self.gate is None:
             return term
         values = np.broadcast_to(term.values, len(self.gate.values)).tolist()
-        shown = [value if gate == 1 else gate or "" for value, gate in zip(values, self.gate.values, strict=True)]
+        shown = [value if gate == 1 else gate for value, gate in zip(values, self.gate.values, strict=True)]
         return Term(f'IF({self.gate.text}=1,{term.text},"")', shown)
 
     def _add(self, step: Step) -> str:

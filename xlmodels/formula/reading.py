@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,8 @@ def read(program: Program, columns: Sequence[Input], rows: Sequence[Sequence[Any
     cells = [reference(place) for place in range(len(columns))]
     raw = np.array([[column.read(cell) for column, cell in zip(columns, row, strict=True)] for row in rows], float)
     errors = [next((cell for cell in row if isinstance(cell, Error)), None) for row in rows]
-    filled = [error or int(not np.isnan(values).all()) for error, values in zip(errors, raw, strict=True)]
-    started = program.step("Filled in", Term(f'IF({_tidied("&".join(cells))}="",0,1)', filled))
+    filled = [error or ("" if np.isnan(values).all() else 1) for error, values in zip(errors, raw, strict=True)]
+    started = program.step("Filled in", Term(f'IF({_tidied("&".join(cells))}="","",1)', filled))
     check = _check(program, columns, rows, started)  # before the gate: a row that holds an error has a Check too
 
     program.gate, found = started, []
@@ -71,6 +72,11 @@ def _is_number(cell: str) -> str:
 
 
 def _within(cell: str, low: float, high: float) -> str:
+    """Excel cuts a constant to 15 digits, which could put the greatest tested value outside. So round outwards."""
+    low, high = (
+        float(Context(15, side).create_decimal(repr(float(end))))
+        for end, side in ((low, ROUND_FLOOR), (high, ROUND_CEILING))
+    )
     return f"AND({cell}>={number(low)},{cell}<={number(high)})"
 
 

@@ -16,7 +16,8 @@ NOT_AVAILABLE = Error("#N/A")
 
 
 def number(value: float) -> str:
-    text = repr(float(value) + 0.0).removesuffix(".0").upper()
+    value = 0.0 if abs(value) < 1e-307 else float(value)  # Excel cannot parse a smaller one
+    text = repr(value).removesuffix(".0").upper()
     return f"({text})" if value < 0 else text
 
 

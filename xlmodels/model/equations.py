@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -96,7 +96,7 @@ def leaves(model: Model) -> list[Leaf]:
         line = {term: float(column[box]) for term, column in terms.items() if column[box]}
         equations = [style.equation(model.target, rules.values[box], line, predictor.link) for style in (text, latex)]
         rows = None if rules.counts is None else int(rules.counts[box])
-        found.append(Leaf(list(said.values()), " and ".join(tight) or "always", equations[0], equations[1], rows))
+        found.append(Leaf(list(said.values()), _all_of(tight), equations[0], equations[1], rows))
     return found
 
 
@@ -115,6 +115,12 @@ def equation_table(model: Model) -> pd.DataFrame:
             header = f"({header})"
         table = pd.concat([table, pd.Series(column, name=header)], axis=1)
     return table
+
+
+def _all_of(conditions: list[str]) -> str:
+    if len(conditions) > 1:
+        conditions = [f"({text})" if " or " in text or ", with " in text else text for text in conditions]
+    return " and ".join(conditions) or "always"
 
 
 def _paths(rules: Rules) -> dict[int, list[Split]]:
@@ -188,14 +194,16 @@ class Text:
             text = self.call(function, text, self.number(limit)) if math.isfinite(limit) else text
         return text
 
-    def argument(self, term: Number) -> str:
-        """The input, held within its limits and shifted, before any logarithm."""
+    def argument(self, term: Number, enclosed: bool = False) -> str:
+        """The input, held within its limits and shifted, before any logarithm. The caller brackets it if `enclosed`."""
         column = self.columns[term.input]
         # A limit beyond the accepted values never acts.
         low = term.low if term.low > column.least else -math.inf
         high = term.high if term.high < column.most else math.inf
-        text = self.held(self.name(column.name), low, high)
-        return self.total([(1, text), (term.shift, "")]) if term.log and term.shift else text
+        shifted, limited = term.log and term.shift, math.isfinite(low) or math.isfinite(high)
+        bare = limited or (enclosed and not shifted)
+        text = self.held(self.words(column.name) if bare else self.name(column.name), low, high)
+        return self.total([(1, text), (term.shift, "")]) if shifted else text
 
     def name(self, name: str) -> str:
         """Brackets keep a name such as a/d in one piece."""
@@ -206,7 +214,7 @@ class Text:
         if isinstance(feature, Combination):
             return self.total([(w, self.feature(part)) for part, w in zip(feature.parts, feature.weights, strict=True)])
         if isinstance(feature, Number):
-            return self.call("ln", self.argument(feature)) if feature.log else self.argument(feature)
+            return self.call("ln", self.argument(feature, True)) if feature.log else self.argument(feature)
         column = self.columns[feature.input]
         levels = ["blank"] if isinstance(feature, Blank) else [column.levels[code] for code in feature.levels]
         return self.words(f"[{column.name} is {' or '.join(levels)}]")
@@ -227,7 +235,9 @@ class Text:
         if link.power == 0 and abs(intercept) < 700:
             factors = [self.number(math.exp(intercept))]
             for term, value in logs.items():
-                base = f"({self.argument(term)})" if term.shift else self.argument(term)
+                base, name = self.argument(term), self.columns[term.input].name
+                if term.shift or (" " in name and base == self.words(name)):  # or the power seems to be the unit's
+                    base = f"({base})"
                 factors.append(self.power(base, self.number(value)))
             text = self.times.join(factors + ([self.call("exp", self.total(rest))] if rest else []))
         else:
@@ -242,6 +252,8 @@ class Text:
         """One side of a split. A threshold keeps every digit that it needs."""
         sign = ">" if above else "≤"
         if isinstance(feature, Combination):
+            if tuple(feature.weights) == (-1,):  # how a typed-in x < 400 is stored
+                feature, threshold, sign = replace(feature, weights=(1.0,)), 0 - threshold, "<" if above else "≥"
             return f"{self.feature(feature)} {sign} {_exact(threshold)}{self.fills(feature.parts)}"
         column = self.columns[feature.input]
 

@@ -11,6 +11,7 @@ from xlmodels.errors import InputError
 from xlmodels.formula.lambdas import lambdas
 from xlmodels.formula.naming import defined_name
 from xlmodels.formula.program import Program
+from xlmodels.formula.syntax import MOST_COMMENT
 from xlmodels.formula.tables import Tables
 from xlmodels.formula.translate import results_of, translate
 from xlmodels.model.equations import readable
@@ -19,7 +20,7 @@ from xlmodels.model.intervals import checked_level
 from xlmodels.model.kernel import Kernel
 from xlmodels.model.model import Model
 from xlmodels.model.predictor import predictors
-from xlmodels.report import whatif
+from xlmodels.report import text, whatif
 from xlmodels.report.calculator_layout import Entry, Layout
 from xlmodels.report.calculator_page import Page
 from xlmodels.report.calculator_previous import previous_layouts
@@ -61,11 +62,16 @@ def add_calculator(
     write_parameters(Page(draft, sheets.parameters.sheet), sheets.parameters)
 
 
+def check_previous(path: Path, name: str) -> None:
+    """Raise InputError, before any training, if what was typed in the study's sheets could not be carried over."""
+    previous_layouts(path, name)
+
+
 class _Sheets:
     def __init__(self, draft: Draft, name: str, level: float, previous: Path | None) -> None:
         self.draft, self.name, self.level = draft, name, level
         self.parameters = Tables(f"{name} Parameters", PARAMETERS_TOP)
-        self.previous = previous_layouts(previous, [f"{name} {kind}" for kind in ("Calculator", "What-if", "Equation")])
+        self.previous = previous_layouts(previous, name) if previous else {}
 
     def add_model(self, model: Model, rows: Any) -> None:
         first = whatif.typical(model)
@@ -137,14 +143,30 @@ class _Sheets:
 
     def _add_lambdas(self, name: str, model: Model, program: Program) -> str:
         """Define the functions, and say how to call them."""
-        found = lambdas(name, model, program, self.level)
-        for function, formula, comment in found:
-            defined = DefinedName(function, comment=comment or None, hidden=not comment or None, attr_text=formula)
+        found = lambdas(name, model.inputs, program)
+        for function, formula, result in found:
+            comment = _about_function(model, result, self.level) if result else None
+            defined = DefinedName(function, comment=comment, hidden=not result or None, attr_text=formula)
             self.draft.book.defined_names.add(defined)
         if not found:
             return "This model has too many inputs for a LAMBDA."
         call = f"{found[0].name}({', '.join(model.inputs)})"
         return f"In Excel 365 or 2024, any cell can call {call}, and likewise {found[1].name} and {found[2].name}."
+
+
+def _about_function(model: Model, result: str, level: float) -> str:
+    """The comment that Excel shows beside a LAMBDA's name."""
+    target, share = text.with_unit(model.target, model.unit), f"{level * 100:g}%"
+    purpose = {
+        "Prediction": f"Predicts {target}",
+        "Lower": f"The lower end of the {share} interval of {target}",
+        "Upper": f"The upper end of the {share} interval of {target}",
+        "Check": "Names any input that is outside its tested range",
+        "Characteristic": f"The value of {target} that {share} of tests exceed",
+        "Rule": f"The number of the rule that gives {target}",
+    }[result]
+    inputs = ", ".join(text.with_unit(column.name, column.unit) for column in model.columns)
+    return text.shorten(f"{purpose}. One value each for: {inputs}", MOST_COMMENT)
 
 
 def _about_band(model: Model, level: float) -> tuple[str, bool]:

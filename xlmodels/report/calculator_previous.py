@@ -3,7 +3,7 @@
 import datetime
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from math import inf
@@ -32,11 +32,12 @@ _STEP = re.compile(r"Step \d+: ")
 _Cells = dict[tuple[int, int], Any]
 
 
-def previous_layouts(path: Path | None, sheets: Collection[str]) -> dict[str, Layout]:
-    """The layout and the typed cells of each of `sheets` that the workbook has."""
-    present = {title.lower(): title for title in sheet_names(path)} if path else {}
+def previous_layouts(path: Path, name: str) -> dict[str, Layout]:
+    """The layout and the typed cells of each sheet that the study `name` has for typing in, by title."""
+    present = {title.lower(): title for title in sheet_names(path)}
+    sheets = [f"{name} {kind}" for kind in ("Calculator", "What-if", "Equation")]
     titles = {sheet: present[sheet.lower()] for sheet in sheets if sheet.lower() in present}
-    if not path or not titles:
+    if not titles:
         return {}
     with _opened(path, data_only=False) as book:
         layouts = {sheet: _layout(book[title]) for sheet, title in titles.items()}

@@ -1,6 +1,6 @@
 """Prints a figure's panels as native Excel charts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,18 +20,27 @@ from openpyxl.drawing.text import RichTextProperties as Body
 
 from xlmodels.report import text
 from xlmodels.report.columns import Column, format_of
-from xlmodels.report.listing import Listing
-from xlmodels.report.spec import Axis, Bars, HeatMap, Panel, Plot, Series
+from xlmodels.report.spec import Axis, Bars, Plot, Series
 from xlmodels.report.style import BLUE, GREY, INK, LIGHT, NAVY, SKY
 
 _POINT = 12700  # EMU
 
 
-def chart(panel: Panel, data: Listing, caption: str, width: int, height: int) -> Any:
-    """The chart of `panel` at a size in pixels. Its numbers go into `data`, under `caption`."""
-    assert not isinstance(panel, HeatMap), "a heat map is cells"
-    caption = f"{caption}: {panel.title}" if panel.title else caption
-    drawn = _scatter(panel, data, caption) if isinstance(panel, Plot) else _bars(panel, data, caption)
+def numbers_of(panel: Plot | Bars) -> list[Column]:
+    """The columns that the chart of `panel` reads: x and y for each series, or the names and then the lengths."""
+    if isinstance(panel, Plot):
+        pairs = (((panel.x.title, each.x), (each.name or panel.y.title, each.y)) for each in panel.series)
+        return [_numbers(*column) for pair in pairs for column in pair]
+    names = Column.of_text("Name", panel.names)
+    if panel.values.ndim == 1:
+        return [names, _numbers(panel.x.title, panel.values)]
+    headers = ("First quartile", "Lower whisker", "Up to the median", "Up to the third quartile", "Upper whisker")
+    return [names, *map(_numbers, headers, [panel.values[:, 1], *np.diff(panel.values).T])]
+
+
+def chart(panel: Plot | Bars, cells: Sequence[Reference], width: int, height: int) -> Any:
+    """The chart of `panel` at a size in pixels. `cells` hold the columns that `numbers_of` lists."""
+    drawn = _scatter(panel, cells) if isinstance(panel, Plot) else _bars(panel, cells)
     drawn.title = _title(panel.title, bold=True) if panel.title else None
     drawn.layout = _layout(panel, width, height, top=14 + 22 * (bool(drawn.title) + bool(drawn.legend)))
     drawn.varyColors = drawn.roundedCorners = drawn.visible_cells_only = False
@@ -52,15 +61,10 @@ def _layout(panel: Plot | Bars, width: int, height: int, top: int) -> Layout:
     return Layout(ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **inner))
 
 
-def _scatter(plot: Plot, data: Listing, caption: str) -> ScatterChart:
+def _scatter(plot: Plot, cells: Sequence[Reference]) -> ScatterChart:
     drawn = ScatterChart(scatterStyle="lineMarker")
-    columns = []
-    for series in plot.series:
-        columns += [_numbers(plot.x.title, series.x), _numbers(series.name or plot.y.title, series.y)]
-    cells = data.add(columns, caption)
     for series, x, y in zip(plot.series, cells[::2], cells[1::2], strict=True):
-        # Excel would make a chart title of a lone series' name, so only those in the legend have one.
-        drawn.series.append(_styled(ChartSeries(y, x, title=series.name), series))
+        drawn.series.append(_styled(ChartSeries(y, x, title=series.name or None), series))
     _number_axis(drawn.x_axis, plot.x, "b")
     _number_axis(drawn.y_axis, plot.y, "l")
     drawn.x_axis.crossBetween = drawn.y_axis.crossBetween = "midCat"
@@ -85,17 +89,14 @@ def _styled(drawn: Any, series: Series) -> Any:
     return drawn
 
 
-def _bars(bars: Bars, data: Listing, caption: str) -> BarChart:
+def _bars(bars: Bars, cells: Sequence[Reference]) -> BarChart:
     drawn = BarChart(barDir="bar", grouping="stacked", overlap=100, gapWidth=60)
-    names = Column.of_text("Name", bars.names)
+    labels, *lengths = cells
     if bars.values.ndim == 1:
-        labels, lengths = data.add([names, _numbers(bars.x.title, bars.values)], caption)
-        drawn.series = [_bar(lengths, _paint(BLUE, BLUE))]
+        drawn.series = [_bar(lengths[0], _paint(BLUE, BLUE))]
     else:
         # A box plot is an unseen bar up to the first quartile, two bars above it, and error bars for the whiskers.
-        headers = ("First quartile", "Lower whisker", "Up to the median", "Up to the third quartile", "Upper whisker")
-        parts = [bars.values[:, 1], *np.diff(bars.values).T]
-        labels, start, below, lower, upper, above = data.add([names, *map(_numbers, headers, parts)], caption)
+        start, below, lower, upper, above = lengths
         drawn.series = [
             _bar(start, GraphicalProperties(noFill=True), _whisker(below, "minus")),
             _bar(lower, _paint(SKY, NAVY)),
@@ -119,9 +120,10 @@ def _bar(cells: Reference, paint: GraphicalProperties, whisker: ErrorBars | None
 
 
 def _whisker(cells: Reference, side: str) -> ErrorBars:
-    lengths = NumDataSource(NumRef(str(cells)))
+    """Only the side that is drawn gets lengths: openpyxl would write the two in an order that the schema forbids."""
+    lengths = {side: NumDataSource(NumRef(str(cells)))}
     paint = GraphicalProperties(ln=LineProperties(solidFill=NAVY))
-    return ErrorBars(errBarType=side, errValType="cust", noEndCap=False, plus=lengths, minus=lengths, spPr=paint)
+    return ErrorBars(errBarType=side, errValType="cust", noEndCap=False, spPr=paint, **lengths)
 
 
 def _axis(drawn: Any, side: str) -> None:

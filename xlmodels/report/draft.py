@@ -1,5 +1,6 @@
 """Our sheets, in a workbook of their own, on their way into a user's file."""
 
+import html
 import io
 import math
 import re
@@ -12,11 +13,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from openpyxl import Workbook
 from openpyxl.cell import Cell
 from openpyxl.styles import Alignment
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from xlmodels.formula.syntax import Error, printable
+from xlmodels.names import label
 
 
 class Draft:
@@ -49,8 +52,28 @@ class Draft:
         grids = {grid.sheet.path.lstrip("/"): grid for grid in self._grids if grid.sheet in self.book.worksheets}
         with ZipFile(plain) as source, ZipFile(packed, "w", ZIP_DEFLATED) as target:
             for part in source.namelist():
-                target.writestr(part, grids[part].filled(source.read(part)) if part in grids else source.read(part))
+                content = source.read(part)
+                if part.startswith("xl/charts/chart"):
+                    content = self._finished_chart(content.decode()).encode()
+                target.writestr(part, grids[part].filled(content) if part in grids else content)
         return packed.getvalue()
+
+    def _finished_chart(self, xml: str) -> str:
+        """With a copy of its numbers, which previews and documents draw from, and with no title of Excel's choosing."""
+        grids = {quote_sheetname(grid.sheet.title): grid for grid in self._grids}
+
+        def cached(found: re.Match[str]) -> str:
+            kind, (sheet, _, area) = found[1], html.unescape(found[2]).rpartition("!")
+            values = [grids[sheet].values.get(place) for place in CellRange(area).cells]
+            points = [
+                f'<pt idx="{at}"><v>{_text(label(value)) if kind == "str" else _number(value)}</v></pt>'
+                for at, value in enumerate(values)
+                if value is not None and (kind == "str" or (not isinstance(value, str) and math.isfinite(value)))
+            ]
+            return f'{found[0]}<{kind}Cache><ptCount val="{len(values)}"/>{"".join(points)}</{kind}Cache>'
+
+        xml = re.sub("<(num|str)Ref><f>([^<]*)</f>", cached, xml)
+        return xml.replace("<chart><plotArea>", '<chart><autoTitleDeleted val="1"/><plotArea>')
 
 
 class Grid:
@@ -62,6 +85,7 @@ class Grid:
     def __init__(self, sheet: Worksheet) -> None:
         self.sheet = sheet
         self.heights: dict[int, float] = {}
+        self.values: dict[tuple[int, int], Any] = {}
         self._rows: dict[int, dict[int, str]] = defaultdict(dict)
 
     def look(self, style: dict[str, Any], number_format: str = "General", **alignment: Any) -> int:
@@ -74,6 +98,7 @@ class Grid:
 
     def put(self, row: int, column: int, value: Any, look: int = 0, formula: str = "", array: str = "") -> None:
         """Write `value`, or a `formula` (without its "=") whose result it is. `array` is an array formula's range."""
+        self.values[row, column] = value
         if value is None:
             kind, content = "", ""
         elif isinstance(value, bool):
@@ -101,7 +126,7 @@ class Grid:
 
 
 def _number(value: float) -> str:
-    return str(value) if isinstance(value, int) else repr(float(value)).removesuffix(".0")
+    return f"{value:d}" if isinstance(value, int) else repr(float(value)).removesuffix(".0")
 
 
 @lru_cache

@@ -29,8 +29,8 @@ def sensitivity(results: Results) -> Iterator[Figure]:
     order = np.argsort(-losses[:, 0], kind="stable")[:MOST_BARS]
     names = _names(results, table["Input"].iloc[1:].iloc[order], 28)
     titles = ("Input fixed", "Input fixed, and the model retrained")
-    panels = [
-        Bars(Axis.over("Loss of R²", 0, loss, most=4), names, loss, title)
+    panels = [  # a gain too small to see does not stretch the axis
+        Bars(Axis.over("Loss of R²", 0, loss[np.abs(loss) > loss.max() / 200], most=5), names, loss, title)
         for title, loss in zip(titles, losses[order].T, strict=True)
     ]
     note = (

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 import pandas as pd
 from openpyxl.drawing.image import Image
@@ -19,7 +20,7 @@ from xlmodels.formula.naming import defined_name
 from xlmodels.model.equations import leaves
 from xlmodels.model.model import Model
 from xlmodels.report import text
-from xlmodels.report.charts import chart
+from xlmodels.report.charts import chart, numbers_of
 from xlmodels.report.columns import columns_of, summary_columns
 from xlmodels.report.contents import AUDIT, SECTIONS, TABLES
 from xlmodels.report.draft import Draft, Grid
@@ -40,7 +41,7 @@ from xlmodels.report.page import (
     room_of,
     table_lines,
 )
-from xlmodels.report.spec import Figure, HeatMap
+from xlmodels.report.spec import Figure, HeatMap, Panel
 from xlmodels.study.results import Results
 
 MOST_OUTLIERS = 40
@@ -109,7 +110,7 @@ class _Report:
         spare = max(_OPENING_ROWS - len(lines), 1)
         page.skip(spare, max(math.ceil((_OPENING_HEIGHT - height_of(lines)) / spare), 4))
         width = WIDTH - EDGES[span]
-        drawn = chart(scatter.panels[0], self.details, captions[1], width, _OPENING_HEIGHT)
+        drawn = self._chart(scatter.panels[0], captions[1], width, _OPENING_HEIGHT)
         page.sheet.add_chart(drawn, page.anchor(EDGES[span], width, page.row - cells.min_row))
         page.skip()
 
@@ -167,15 +168,24 @@ class _Report:
                     self.page.keep([], ROW * rows)
                     self.page.skip(rows)
                 anchor = self.page.anchor(place % figure.across * width, width, rows)
-                self.page.sheet.add_chart(chart(panel, self.details, caption, width, rows * ROW), anchor)
+                self.page.sheet.add_chart(self._chart(panel, caption, width, rows * ROW), anchor)
         else:
             from xlmodels.report.pictures import pictures
 
             self._head(caption, figure.note, [], ROW * rows)
             self.page.skip(rows)
             content = pictures(replace(figure, aspect=rows * ROW / width), ["png"], dpi=220)["png"]
-            self.page.sheet.add_image(_Picture(io.BytesIO(content)), self.page.anchor(0, width, rows))
+            picture = _Picture(io.BytesIO(content))
+            # Columns are as wide as the workbook's own font makes them, so a picture tied to two would be distorted.
+            picture.width, picture.height = width, rows * ROW
+            self.page.sheet.add_image(picture, f"A{self.page.row - rows}")
         self.page.skip()
+
+    def _chart(self, panel: Panel, caption: str, width: int, height: int) -> Any:
+        """Its numbers go on the Details sheet, under `caption`."""
+        assert not isinstance(panel, HeatMap), "a heat map is cells"
+        cells = self.details.add(numbers_of(panel), f"{caption}: {panel.title}" if panel.title else caption)
+        return chart(panel, cells, width, height)
 
     def _head(self, caption: str, note: str, lines: Sequence[Line], more: int = 0) -> None:
         """A caption, under the section's heading if it is the first, on the same page as `lines` and `more` pixels."""

@@ -1,7 +1,5 @@
 """The what-if panel: each main input is swept across its tested range, while the others follow a base case."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -59,16 +57,6 @@ def curves_layout(model: Model, swept: dict[int, list[Any]], base: Layout, sheet
     return Layout.fresh(model.columns, results_of(model), rows)
 
 
-@dataclass
-class _Live:
-    """Hands a chart the cells of live formulas, in the place of a listing of fixed numbers."""
-
-    cells: list[Reference]
-
-    def add(self, caption: str, columns: Sequence[object]) -> list[Reference]:
-        return self.cells
-
-
 def add_charts(
     panel: Page, base: Layout, curves: Page, swept: Layout, model: Model, tried: dict[int, list[Any]], banded: bool
 ) -> int:
@@ -108,13 +96,12 @@ def _lines(
         *(spec.Series(none, none, "dashes", GREY, "Interval" if title == "Lower" else "") for title in bounds),
         spec.Series(none, none, "points", ORANGE, "Base case"),
     ]
-    cells: Any = _Live([*(part for curve in (line, *bounds.values()) for part in (inputs, curve)), *point])
-    return charts.chart(spec.Plot(x, y, series), cells, "", _WIDE, _TALL)
+    cells = [*(part for curve in (line, *bounds.values()) for part in (inputs, curve)), *point]
+    return charts.chart(spec.Plot(x, y, series), cells, _WIDE, _TALL)
 
 
 def _bars(bars: spec.Bars, levels: Reference, lengths: Reference, bounds: dict[str, Reference]) -> Any:
-    cells: Any = _Live([levels, lengths])
-    drawn = charts.chart(bars, cells, "", _WIDE, _TALL)
+    drawn = charts.chart(bars, [levels, lengths], _WIDE, _TALL)
     (middle,), sides = drawn.series, [Series(cells, title=title) for title, cells in bounds.items()]
     for side in sides:
         side.cat, side.spPr, side.invertIfNegative = middle.cat, GraphicalProperties(solidFill=SKY), False
