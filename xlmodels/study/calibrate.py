@@ -18,7 +18,7 @@ POWERS = np.arange(9) / 8
 MOST_ROWS = 10_000
 MOST_CENTRES = 2_000
 MOST_CELLS = 20_000  # centres times features
-NEAR = 0.25  # rows are familiar within about this many deviations per input
+NEAR, NEAR_STUDY = 0.25, 0.4  # a row, or another study, is familiar within about this many deviations per input
 DOUBT = 20.0  # a sign of larger errors is believed by half, given this many independent errors
 
 
@@ -46,7 +46,7 @@ def _link(sample: Sample, held_out: Floats) -> Link:
         """The negative log posterior, for Laplace errors. With little evidence the power stays near a square root."""
         link = Link(power)
         error = np.abs(link.forward(size) - link.forward(held_out)).mean() / (power or 1)
-        return worth * (math.log(error) + (1 - power) * np.log(size).mean()) + ((power - 0.4) / 0.25) ** 2 / 2
+        return worth * (math.log(error) + (1 - power) * np.log(size).mean()) + ((power - 0.4) / 0.15) ** 2 / 2
 
     power = float(min(POWERS if least else POWERS[1:], key=misfit))
     return Link(power, low=least / 100 if power else 0.0)
@@ -62,12 +62,13 @@ def _spread(sample: Sample, errors: Floats, folds: Ints) -> tuple[Predictor | No
         return None, np.ones(len(errors))
     encoding = plain(sample)
     warp = Warp.of(encoding, encoding(sample.raw))
+    near = NEAR if sample.groups is None else NEAR_STUDY
     sizes = np.abs(errors / np.abs(errors).mean())
     signs = np.empty((len(sample), 2))
     for fold in np.unique(folds):
         held, rest = folds == fold, np.flatnonzero(folds != fold)
         x = warp.values[held]
-        signs[held] = np.column_stack([_strangeness(warp, rest)(x), warp.z[held] @ _drift(warp, sizes, rest)])
+        signs[held] = np.column_stack([_strangeness(warp, rest, near)(x), warp.z[held] @ _drift(warp, sizes, rest)])
 
     scale = Scale.of(signs)
     slopes = _size_slopes(scale(signs), sizes, DOUBT * len(sample) / _worth(errors, sample.groups)) / scale.sd
@@ -79,19 +80,19 @@ def _spread(sample: Sample, errors: Floats, folds: Ints) -> tuple[Predictor | No
     intercept = -float(scale.mean @ slopes + warp.scale.mean @ trend)
     form: Kernel | Rules = Rules.line(intercept, trend)
     if slopes[0]:
-        strange = _strangeness(warp, rows)
+        strange = _strangeness(warp, rows, near)
         form = replace(strange, weights=slopes[0] * strange.weights, trend=trend, intercept=intercept)
     # Never narrower than was checked: a row of a known study is more familiar than any held-out one was.
     link = Link(0.0, math.exp(np.quantile(logs, 0.02)), 1.5 * math.exp(logs.max()))
     return Predictor(warp.encoding, form, link), link.inverse(logs)
 
 
-def _strangeness(warp: Warp, rows: Ints) -> Kernel:
+def _strangeness(warp: Warp, rows: Ints, near: float) -> Kernel:
     """About -1 among `rows`, however crowded they are, and 0 away from them."""
     width = warp.x.shape[1]
     firsts = np.sort(np.unique(warp.values[rows], axis=0, return_index=True)[1])
     centres = warp.values[rows[firsts[: min(MOST_CENTRES, MOST_CELLS // width + 1)]]]
-    scales = 1 / (NEAR * warp.scale.sd * math.sqrt(width))
+    scales = 1 / (near * warp.scale.sd * math.sqrt(width))
     crowd = Kernel("gauss", centres, scales, np.ones(len(centres)), np.zeros(width), 0.0)
     return replace(crowd, weights=-1 / crowd(centres))
 
