@@ -273,3 +273,12 @@ def test_the_quick_reading_of_regular_lines_changes_nothing(tmp_path, monkeypatc
 
 def test_a_range_of_a_text_file(tmp_path):
     assert read_table(text_file(tmp_path / "t.csv", [HEADER, *ROWS]), "B1:C11").shape == (10, 2)
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ", ", "; "])
+@pytest.mark.parametrize("author", ["Lee", "Lee 1999"])
+def test_spaces_in_names_are_no_delimiter(tmp_path, delimiter, author):
+    rows = [["Author", "b (mm)", "d", "fc (MPa)", "V"], *([author, *row[1:]] for row in beams(60))]
+    (path := tmp_path / "t.txt").write_text("\n".join(delimiter.join(map(str, row)) for row in rows), encoding="utf-8")
+    frame = read_table(path)
+    assert [list(frame), *frame.to_numpy().tolist()] == rows

@@ -162,9 +162,10 @@ def test_a_large_text_file_is_not_copied(text, monkeypatch):
         assert read_data(FileHost(text), "tests", ()).frame.y.tolist() == [1250, 2500]
 
 
-def test_formulas_that_are_all_zero_read_the_same_after_training(tmp_path):
-    path = workbook(tmp_path / "t.xlsx", Data=[["x", "y"], [1, "=A2*0"], [2, "=A3*0"]])
-    rewrite(path, lambda xml: re.sub(rb"<v ?(/>|></v>)", b"<v>0</v>", xml))
+@pytest.mark.parametrize("factor", [0, 3])
+def test_a_target_of_formulas_reads_the_same_after_training(tmp_path, factor):
+    path = workbook(tmp_path / "t.xlsx", Data=[["x", "y"], [1, f"=A2*{factor}"], [1, f"=A3*{factor}"]])
+    rewrite(path, lambda xml: re.sub(rb"<v ?(/>|></v>)", b"<v>%d</v>" % factor, xml))
     rewrite(path, lambda xml: xml.replace(b' fullCalcOnLoad="1"', b""), "xl/workbook.xml")
     for _ in range(2):
-        assert read(train(path), "Data").frame.y.tolist() == [0, 0]
+        assert read(train(path), "Data").frame.y.tolist() == [factor] * 2

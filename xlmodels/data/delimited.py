@@ -136,4 +136,4 @@ def _fitness(rows: list[list[str]], delimiter: str) -> float:
     numbers = sum(not cell or reading(cell) is not None for cell in cells) / len(cells)
     if delimiter == " " and (numbers < 0.25 or count < len(rows) / 3):
         return 0.0
-    return count / len(rows) + numbers
+    return count / len(rows) + numbers - 0.2 * (delimiter == " ")  # spaces also cut where tabs and ", " do
