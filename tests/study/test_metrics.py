@@ -37,4 +37,4 @@ def test_taylor_points_obey_the_law_of_cosines():
 @pytest.mark.filterwarnings("error")
 def test_undefined_scores_are_blank_not_infinite():
     figures = scores(np.zeros(3), np.zeros(3))
-    assert [name for name, value in figures.items() if np.isfinite(value)] == ["RMSE", "MSE", "MAE", "Within ±20%"]
+    assert [name for name, value in figures.items() if np.isfinite(value)] == ["RMSE", "MSE", "MAE"]

@@ -172,3 +172,9 @@ def test_a_bad_setting_is_named(base, settings, message):
 
 def test_a_count_from_a_sheet_is_taken():
     assert repr(Settings(draws=100.0).checked().draws) == "100"
+
+
+@pytest.mark.parametrize("others", [0, 1])
+def test_one_study_alone_is_not_passed_off_as_unseen_studies(base, others):
+    with pytest.raises(InputError, match="Set the group to 'none'"):
+        run(base, groups=pd.Series(["Lee"] * (200 - others) + ["Kim"] * others, name="Author"))

@@ -14,6 +14,7 @@ def mae(observed: Floats, predicted: Floats) -> float:
 
 
 def scores(observed: Floats, predicted: Floats) -> dict[str, float]:
+    """Errors in proportion to the result leave out the results of zero."""
     error = predicted - observed
     mse = float(np.mean(error**2))
     relative = np.abs(error[observed != 0] / observed[observed != 0])
@@ -28,7 +29,7 @@ def scores(observed: Floats, predicted: Floats) -> dict[str, float]:
         "MAPE": relative.mean() if len(relative) else np.nan,
         "Mean test/predicted": ratios.mean() if len(ratios) else np.nan,
         "CoV test/predicted": ratios.std(ddof=1) / ratios.mean() if len(ratios) > 1 and ratios.any() else np.nan,
-        "Within ±20%": np.mean(np.abs(error) <= 0.2 * np.abs(observed)),
+        "Within ±20%": np.mean(relative <= 0.2) if len(relative) else np.nan,
     }
 
 

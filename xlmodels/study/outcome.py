@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats
 from xlmodels.model.model import Model
 from xlmodels.study.splits import TEST
@@ -33,6 +34,8 @@ class Outcome:
 def keep(study: Study, trials: Sequence[Trial], among: Sequence[Trial] = ()) -> Outcome:
     """Keep the best trial (of `among`, if given), and beside it the `equation` if that was tried."""
     y, among = study.sample.y, among or trials
+    if not np.ptp(y[study.scored]):
+        raise InputError(f"The test part has too few different values of '{study.dataset.target}'. Use another recipe.")
     kept = best(among, y, np.flatnonzero(study.folds != TEST))
     held_out = chosen_blind(among, y)
     beside = [trial for trial in trials if trial.name == "equation" and trial is not kept]

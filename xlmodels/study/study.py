@@ -28,6 +28,7 @@ from xlmodels.study.validation import Fit, Plan, Trial, validate, with_or_withou
 from xlmodels.study.workers import Progress, run_all
 
 BACKGROUND_ROWS = 32
+LEAST_OTHER_ROWS = 5  # to train on, while the largest study is held out
 T = TypeVar("T")
 
 
@@ -46,9 +47,10 @@ class Study:
     def sample(self) -> Sample:
         data = self.dataset
         columns = tuple(self._input(name) for name in data.x.columns)
-        groups = None if data.groups is None else data.groups.factorize(use_na_sentinel=False)[0].astype(np.int64)
         baseline = None if data.baseline is None else data.x.columns.get_loc(data.baseline)
-        return Sample(columns, read_rows(columns, data.x)[0], data.y, groups, self._directions(columns), baseline)
+        return Sample(
+            columns, read_rows(columns, data.x)[0], data.y, self._groups(), self._directions(columns), baseline
+        )
 
     @cached_property
     def folds(self) -> Ints:
@@ -138,6 +140,18 @@ class Study:
         if values.dtype.kind == "f":
             return Input.number(name, values.to_numpy(), self.dataset.units.get(name, ""))
         return Input.category(name, sorted(values.dropna().unique()), bool(values.isna().any()))
+
+    def _groups(self) -> Ints | None:
+        labels = self.dataset.groups
+        if labels is None:
+            return None
+        groups = labels.factorize(use_na_sentinel=False)[0].astype(np.int64)
+        if len(groups) - np.bincount(groups).max() < LEAST_OTHER_ROWS:
+            raise InputError(
+                f"Studies cannot be held out: fewer than {LEAST_OTHER_ROWS} rows have a '{labels.name}' other than "
+                f"'{labels.mode()[0]}'. Set the group to 'none'."
+            )
+        return groups
 
     def _directions(self, columns: Sequence[Input]) -> dict[int, int]:
         names = [column.name for column in columns]

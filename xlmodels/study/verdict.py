@@ -84,8 +84,8 @@ def cautions(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]
 
 
 def rounded(value: float) -> str:
-    """Three significant digits, with no exponent."""
-    return np.format_float_positional(value, precision=3, fractional=False, trim="-")
+    """Three significant digits, written out unless the value is tiny."""
+    return f"{float(f'{value:.3g}'):,.15g}"
 
 
 def _compared(value: float, reference: float) -> str:
