@@ -272,3 +272,9 @@ def test_a_year_under_its_authors_is_no_study(tests):
 
 def test_a_bibliography_against_the_table_is_no_group(tests):
     assert chosen(tests.assign(References=pd.Series(["[1] Lee", "[2] Kim", "[3] Oh", "[4] Tan"]))).groups is None
+
+
+@pytest.mark.parametrize(("name", "flagged"), [("MT (°C)", False), ("P (kN)", True)])
+def test_a_temperature_may_nearly_fix_the_target(name, flagged):
+    table = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (60, 6)), columns=[*"abcde", name])
+    assert bool(chosen(table.assign(y=table[name] + table[["a", "b"]].max(axis=1) ** 0.3 / 2), "y").warnings) == flagged

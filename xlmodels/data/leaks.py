@@ -23,6 +23,7 @@ _MEASURED = re.compile(
     r"(load|moment|displacement|force)|predicted|prediction|residual)\b"
 )
 _DERIVED = re.compile(r"(?i)(test|exp)\w*.*/|/.*(pred|calc|code)|normali[sz]ed|residual|error|\btau|τ")
+_CONDITIONS = ("°C", "°F", "K", "h", "d")  # a heat or an age may well fix the result
 _TAGS = ("test", "exp", "experimental", "measured", "obs", "observed", "actual")
 
 
@@ -47,7 +48,8 @@ def find_leaks(target: Column, inputs: list[Column], order: list[str]) -> dict[s
     later = set(order[place + 1 :])
     after = later if place >= len(order) / 2 else set()  # results stand last, unless the target stands first
     judged = {each.name: _judge(each, numbers.get(each.name), target, y, later, after) for each in inputs}
-    leaks = _shadows(y, numbers) | {name: leak for name, leak in judged.items() if leak}
+    imposed = {column.name for column in inputs if any(same_unit(column.unit, unit) for unit in _CONDITIONS)}
+    leaks = _shadows(y, numbers, imposed) | {name: leak for name, leak in judged.items() if leak}
     results = [column for column in inputs if leaks.get(column.name, _NONE).why.startswith("another result")]
     leaks |= _ratios(inputs, target, results)
     leaks |= _computed(y, {name: x for name, x in numbers.items() if not leaks.get(name, _NONE).certain}, after)
@@ -98,10 +100,10 @@ def _judge(
     return Leak("stands after the target, where results are kept", certain=False) if after and strength > 0.3 else None
 
 
-def _shadows(y: Floats, numbers: dict[str, Floats]) -> dict[str, Leak]:
+def _shadows(y: Floats, numbers: dict[str, Floats], imposed: set[str]) -> dict[str, Leak]:
     """Among many inputs, one that is as varied as the target and nearly fixes it alone is too good to be true."""
     varied = [name for name, x in numbers.items() if len(np.unique(x)) > max(20, 0.7 * len(np.unique(y)))]
-    return {name: _SHADOW for name in varied if len(numbers) >= 5 and related(numbers[name], y) > 0.95}
+    return {name: _SHADOW for name in set(varied) - imposed if len(numbers) >= 5 and related(numbers[name], y) > 0.95}
 
 
 def _ratios(inputs: list[Column], target: Column, results: list[Column]) -> dict[str, Leak]:
