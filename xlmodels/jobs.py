@@ -190,7 +190,7 @@ def _select(table: Table, settings: Settings) -> Dataset:
 
 def _prepare(host: Host, settings: Settings, alone: bool) -> tuple[Settings, Dataset | Model | None]:
     """A study's full settings, and its data or its typed-in model. None for one of several that has no results yet."""
-    from xlmodels.data.table import read
+    from xlmodels.workbook.host import read_data
     from xlmodels.workbook.typed import is_typed, read_typed
     from xlmodels.workbook.update import name_for
 
@@ -198,7 +198,7 @@ def _prepare(host: Host, settings: Settings, alone: bool) -> tuple[Settings, Dat
         if settings.sheet and is_typed(host.path, settings.sheet):
             model = read_typed(host.path, settings.sheet)
             return replace(settings, name=settings.name or name_for(host, settings.sheet, model.target)), model
-        table = read(host.path, settings.sheet, wanted=(settings.target, *settings.inputs))
+        table = read_data(host, settings.sheet, (settings.target, *settings.inputs))
         if not alone and not _has_results(table, settings.target):
             return settings, None
         dataset = _select(table, settings)
@@ -208,8 +208,10 @@ def _prepare(host: Host, settings: Settings, alone: bool) -> tuple[Settings, Dat
 
 
 def _has_results(table: Table, target: str) -> bool:
+    from xlmodels.data.select import LEAST_ROWS
+
     column = table.column(target)
-    return bool((column.filled | column.unreadable).any())
+    return bool((column.filled | column.unreadable).sum() >= LEAST_ROWS)
 
 
 def _run(
@@ -229,7 +231,7 @@ def _run(
 
     name, draft, equation = settings.name, Draft(), None
     if source is None:
-        return Trained(settings, None, [f"Passed over: '{settings.target}' has no results yet."])
+        return Trained(settings, None, [f"Passed over: '{settings.target}' has too few results yet."])
     if isinstance(source, Model):
         model = source
         trained = Trained(settings, model, ["The typed-in model was stored. It has not been tested against data here."])
