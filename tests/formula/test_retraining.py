@@ -103,6 +103,12 @@ def test_everything_typed_is_kept_however_often_the_model_is_trained(book):
     assert table.Notes[0] == 130 and table.Prediction[[2, 32]].tolist() == ["#DIV/0!", 65]
 
 
+def test_a_lambda_keeps_its_order_when_the_data_s_columns_are_moved(book):
+    book.type("Sheet", A1="=beam(1,2)", B1="=beam_equation(1,2)")
+    book.train(line(b=10, a=1), equation=line(b=9, a=1))
+    assert book.worked().rows("Sheet")[0] == [21, 19]
+
+
 def test_the_base_case_and_the_equations_rows_are_kept(book):
     book.type("beam What-if", A8=7)
     book.type("beam Equation", A9=1, B9=1, A50="my check")

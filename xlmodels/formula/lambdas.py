@@ -20,11 +20,15 @@ class Lambda(NamedTuple):
     result: str = ""
 
 
-def lambdas(name: str, inputs: Sequence[str], program: Program) -> list[Lambda]:
-    """A function for each result, then the chain. Empty if there are too many inputs for a LAMBDA."""
-    parameters, found = ",".join(_parameters(inputs)), []
+def lambdas(name: str, inputs: Sequence[str], order: Sequence[int], program: Program) -> list[Lambda]:
+    """A function for each result, then the chain. Empty if there are too many inputs for a LAMBDA.
+
+    The functions take the inputs in `order`.
+    """
+    parameters, found = _parameters(inputs), []
+    taken, passed = ",".join(parameters[place] for place in order), ",".join(parameters)
     for which, title in enumerate(program.results, 1):
-        formula = f"_xlfn.LAMBDA({parameters},{_link(name, 1)}({which},{parameters}))"
+        formula = f"_xlfn.LAMBDA({taken},{_link(name, 1)}({which},{passed}))"
         found.append(Lambda(defined_name(name, "" if which == 1 else title.lower()), formula, title))
     narrow = all(len(step.members) <= MOST_PARAMETERS for step in program.steps.values())
     chain = _chain(name, program) if narrow else []

@@ -29,6 +29,7 @@ from xlmodels.report.calculator_table import write_entries, write_table, write_w
 from xlmodels.report.draft import Draft
 
 _READY, _READY_FOR_EQUATION = 29, 4  # empty rows under the first ones
+_WINDOW = 1000  # pixels of a paragraph, which must be read without scrolling
 _TYPE = "Type inputs in the yellow cells. For more rows, select a whole row by its number and fill down."
 
 
@@ -90,7 +91,7 @@ class _Sheets:
             write_rules(Page(self.draft, coefficients.sheet), 1, model, coefficients)
         curves = Page(self.draft, f"{self.name} Curves", typed=False)
         caveat, banded = _about_band(model, self.level)
-        calling = self._add_lambdas(self.name, model, program)
+        calling = self._add_lambdas(self.name, model, table, program)
         live = "Change the base case in the yellow cells. In the charts, dashes and pale bars are the bounds."
         follows = "These rows draw the what-if charts. They follow the base case: type there, not here."
         tables = [
@@ -114,7 +115,7 @@ class _Sheets:
         coefficients = Tables(page.sheet.title, coefficients_top(model, top))
         program = translate(model, table.rows(), self.level, self.parameters, coefficients)
         about = "A short equation that can be checked by hand, kept beside the main model. Type in the yellow cells."
-        calling = self._add_lambdas(defined_name(self.name, "equation"), model, program)
+        calling = self._add_lambdas(defined_name(self.name, "equation"), model, table, program)
         lines = [f"{model.target}: equation", about, _about_band(model, self.level)[0], calling]
         self._write(page, table, model, program, 0, lines)
         write_rules(page, top, model, coefficients)
@@ -137,24 +138,30 @@ class _Sheets:
         write_table(page, layout, model, program, first, self.level)
         typed = {row for row, place in layout.entries if place <= layout.right}
         rows = [row for row in range(1, layout.header_row - 2) if row not in typed]
+        last = min(layout.right, page.column_at(_WINDOW))
         for row, words in zip(rows, lines, strict=False):
-            page.say(row, 1, layout.right, words, "title" if words is lines[0] else "paragraph")
+            page.say(row, 1, last, words, "title" if words is lines[0] else "paragraph")
         write_entries(page, layout)
 
-    def _add_lambdas(self, name: str, model: Model, program: Program) -> str:
-        """Define the functions, and say how to call them."""
-        found = lambdas(name, model.inputs, program)
+    def _add_lambdas(self, name: str, model: Model, layout: Layout, program: Program) -> str:
+        """Define the functions, and say how to call them.
+
+        They take the inputs in the sheet's order, which stays as it is when the data's columns are moved about.
+        """
+        order = sorted(range(len(model.columns)), key=layout.inputs.__getitem__)
+        inputs = ", ".join(text.with_unit(model.columns[at].name, model.columns[at].unit) for at in order)
+        found = lambdas(name, model.inputs, order, program)
         for function, formula, result in found:
-            comment = _about_function(model, result, self.level) if result else None
+            comment = _about_function(model, result, self.level, inputs) if result else None
             defined = DefinedName(function, comment=comment, hidden=not result or None, attr_text=formula)
             self.draft.book.defined_names.add(defined)
         if not found:
             return "This model has too many inputs for a LAMBDA."
-        call = f"{found[0].name}({', '.join(model.inputs)})"
+        call = f"{found[0].name}({', '.join(model.inputs[at] for at in order)})"
         return f"In Excel 365 or 2024, any cell can call {call}, and likewise {found[1].name} and {found[2].name}."
 
 
-def _about_function(model: Model, result: str, level: float) -> str:
+def _about_function(model: Model, result: str, level: float, inputs: str) -> str:
     """The comment that Excel shows beside a LAMBDA's name."""
     target, share = text.with_unit(model.target, model.unit), f"{level * 100:g}%"
     purpose = {
@@ -165,7 +172,6 @@ def _about_function(model: Model, result: str, level: float) -> str:
         "Characteristic": f"The value of {target} that {share} of tests exceed",
         "Rule": f"The number of the rule that gives {target}",
     }[result]
-    inputs = ", ".join(text.with_unit(column.name, column.unit) for column in model.columns)
     return text.shorten(f"{purpose}. One value each for: {inputs}", MOST_COMMENT)
 
 

@@ -17,7 +17,7 @@ _EMS = {
     **dict.fromkeys("ftr()[]-", 0.35),
     **dict.fromkeys("mwMW%@", 0.88),
 }
-_BEFORE_TERM = re.compile(r" (?=[+−] [\d.e+-]+ · |· exp\(|· [^·]*\^\S+(?: ·|$))")
+_BEFORE_TERM = re.compile(r" (?=[+−] [\d.e+-]+ · |· exp\(|· [^·]*\^\S+(?: ·|$)|(?<=, )with )")
 _PIXELS_PER_POINT = 96 / 72 * 1.08  # with room for bold, and for fonts that differ between screen and printer
 
 
