@@ -8,11 +8,11 @@ from typing import Any
 
 from joblib import parallel_config
 
-from xlmodels import jobs
 from xlmodels.errors import InputError
 from xlmodels.names import listed, match
 from xlmodels.study.settings import Settings
 from xlmodels.study.workers import Progress
+from xlmodels.training import Trained, Training
 from xlmodels.workbook.companion import is_companion
 from xlmodels.workbook.host import FileHost
 from xlmodels.workbook.naming import SUFFIXES
@@ -35,7 +35,7 @@ class Order:
 class Report:
     file: Path
     workbook: Path | None = None
-    studies: list[jobs.Trained] = field(default_factory=list)
+    studies: list[Trained] = field(default_factory=list)
     error: Exception | None = None
 
 
@@ -66,7 +66,7 @@ def _train(file: Path, order: Order, figures: Path | None, workers: int, progres
         raise InputError(
             f"--save takes one model: choose {listed([study.name for study in studies], 'or')} with --name."
         )
-    trained = jobs.train_each(host, studies, bool(order.given), workers, progress, figures)
+    trained = Training(host, bool(order.given), workers, progress, figures).run(studies)
     if order.save and trained[0].model:
         trained[0].model.save(order.save)
     return Report(file, host.out, trained)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from xlmodels.batch import Report
-    from xlmodels.jobs import Trained
     from xlmodels.study.workers import Progress
+    from xlmodels.training import Trained
 
 
 def prepare() -> None:

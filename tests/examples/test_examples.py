@@ -13,6 +13,7 @@ from xlmodels.examples.demo import write_demo
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES, template_bytes
 from xlmodels.study.settings import Settings
+from xlmodels.training import Training
 from xlmodels.workbook import update
 from xlmodels.workbook.host import FileHost
 from xlmodels.workbook.setup import read_studies
@@ -52,12 +53,12 @@ def test_a_template_is_empty_and_trains_once_it_is_filled(name, tmp_path):
     assert_sound(path)
     assert len(values(path, "Data")) == 1
     with pytest.raises(InputError):
-        jobs.train(FileHost(path), jobs=1)
+        jobs.train(FileHost(path))
     edit(path, lambda book: simulate(template, book))
     studies = read_studies(path)
     assert [study.name for study in studies] == list(template.targets)
     quick = replace(studies[-1], recipe="standard", models=("linear",))
-    [trained] = jobs.train(FileHost(path), quick, jobs=1)
+    [trained] = jobs.train(FileHost(path), quick)
     assert_sound(path)
     assert trained.model.inputs == [column.header for column in template.inputs]
     assert len(trained.tables["rows"]) == 39 - 5 * (len(studies) - 1)
@@ -90,6 +91,6 @@ def test_a_template_trains_the_results_that_it_has_by_reference(tmp_path):
 
     edit(path := new("rac-fire", tmp_path), fill)
     studies = [replace(study, recipe="standard", models=("linear",)) for study in read_studies(path)]
-    trained = jobs.train_each(FileHost(path), studies, False, 1, None, None)
+    trained = Training(FileHost(path), jobs=1).run(studies)
     assert [bool(each.model) for each in trained] == [False, True, False, False]
     assert "studies" in trained[1].verdict[0]

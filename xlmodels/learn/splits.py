@@ -89,6 +89,5 @@ def apart(low: Floats, high: Floats) -> Bools:
 
 def midpoints(low: Floats, high: Floats) -> Floats:
     """Thresholds that print exactly, between values that are `apart`: 0.4, not 0.39999999999999997."""
-    middle = (low + high) / 2
-    shift = 10.0 ** np.maximum(11 - np.floor(np.log10(np.abs(middle) + 1e-290)), 0)  # to 12 digits
-    return np.round(middle * shift) / shift
+    shift = 10.0 ** np.maximum(1 - np.floor(np.log10(high - low + 1e-290)), 0)  # a digit finer than the gap
+    return np.round((low + high) / 2 * shift) / shift

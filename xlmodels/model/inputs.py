@@ -57,10 +57,11 @@ class Input:
         # Metres typed for millimetres land just under the range, so sizes are judged by ratio, not by distance.
         if low > 0 and low >= middle / 10:
             least = max(least, low / 2)
-        elif low > 0 and middle < high / 4:
+        elif low > 0 and (middle < high / 4 or low >= high / 30):
             least = low / 5
         elif low >= 0:
-            least = max(least, -0.05 * high)
+            absent = np.mean(seen == 0) > 0.05 if len(seen) else False  # zero means "none of this"
+            least = 0.0 if absent else max(least, -0.05 * high)
         least, most = min(low, float(f"{least:.3g}")), max(high, float(f"{most:.3g}"))
         return cls(name, unit, (), low, high, least, most, len(seen) < len(values))
 

@@ -47,6 +47,12 @@ class Settings:
                 values[field] = (value,) if isinstance(value, str) else tuple(value)
         return cls(**values)
 
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The settings that say which column does what."""
+        roles = ("target", "inputs", "exclude", "categories", "group", "skip", "baseline")
+        return {role: getattr(self, role) for role in roles}
+
     def checked(self) -> "Settings":
         """These settings with the names spelt as we spell them, or an error that names the one at fault."""
         if not 0.5 <= self.level < 1:
