@@ -178,3 +178,11 @@ def test_a_count_from_a_sheet_is_taken():
 def test_one_study_alone_is_not_passed_off_as_unseen_studies(base, others):
     with pytest.raises(InputError, match="Set the group to 'none'"):
         run(base, groups=pd.Series(["Lee"] * (200 - others) + ["Kim"] * others, name="Author"))
+
+
+def test_only_a_kernel_model_carries_tested_inputs_in_its_intervals(base):
+    random = np.random.default_rng(0)
+    crowded = base.assign(**{name: base[name] * 0.1 for name in "abc"})
+    table = pd.concat([crowded, base.assign(y=base.y + random.normal(0, 6, 200))], ignore_index=True)
+    spreads = {name: xlmodels.fit(table, "y", model=name, jobs=1).band.spread for name in ("lightgbm", "gp")}
+    assert [type(spread.form).__name__ for spread in spreads.values()] == ["Rules", "Kernel"]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from xlmodels.learn.sample import Learner, Sample
+from xlmodels.learn.sample import IMPORTING, Learner, Sample
 from xlmodels.model.arrays import Floats
 from xlmodels.model.predictor import Fitted
 from xlmodels.names import match
@@ -32,7 +32,9 @@ def _lazy(module: str, function: str = "fit", **fixed: Any) -> Callable[..., Fit
 
 
 def _fit(module: str, function: str, sample: Sample, seed: int, **settings: Any) -> Fitted:
-    return attrgetter(function)(import_module(f"xlmodels.learn.{module}"))(sample, seed, **settings)
+    with IMPORTING:
+        fit = attrgetter(function)(import_module(f"xlmodels.learn.{module}"))
+    return fit(sample, seed, **settings)
 
 
 def _whole(low: int, high: int, step: int = 1) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xlmodels.learn.encode import Scale, plain, signs
-from xlmodels.learn.sample import Sample
+from xlmodels.learn.sample import IMPORTING, Sample
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.predictor import Predictor
 from xlmodels.model.rules import Rules
@@ -74,7 +74,8 @@ def _least_squares(x: Floats, y: Floats, signs: Ints, alpha: float) -> Floats:
     slopes: Any = np.linalg.lstsq(*problem(alpha), rcond=COLLINEAR)[0]
     if (slopes * signs >= 0).all():
         return slopes
-    from scipy.optimize import lsq_linear
+    with IMPORTING:
+        from scipy.optimize import lsq_linear
 
     bounds = np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf)
     solved = lsq_linear(*problem(max(alpha, 1e-10 * len(y))), bounds, method="bvls", max_iter=20 * width)

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from threading import RLock
 from typing import Any
 
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.inputs import Input
 from xlmodels.model.predictor import Fitted
+
+# Held while a library is imported. Folds are fitted in threads, and two that enter scikit-learn's circular imports
+# from different ends can fail.
+IMPORTING = RLock()
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlmodels.learn import lower
 from xlmodels.learn.encode import Scale, at_most, plain, signs
-from xlmodels.learn.sample import Sample
+from xlmodels.learn.sample import IMPORTING, Sample
 from xlmodels.learn.splits import apart, midpoints
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.predictor import Predictor
@@ -73,7 +73,8 @@ class _Ranks:
 def lightgbm(
     x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 300, num_leaves: int = 16, **settings: Any
 ) -> Grown:
-    from lightgbm import Dataset, train
+    with IMPORTING:
+        from lightgbm import Dataset, train
 
     parameters = {
         "learning_rate": 0.07,
@@ -103,7 +104,8 @@ def xgboost(
     **settings: Any,
 ) -> Grown:
     """`gamma` is in thousandths of the target's variance, so that it means the same in any unit."""
-    from xgboost import Booster, DMatrix
+    with IMPORTING:
+        from xgboost import Booster, DMatrix
 
     parameters: dict[str, Any] = {
         "learning_rate": 0.07,
@@ -136,7 +138,8 @@ def forest(
     **settings: Any,
 ) -> Grown:
     """A forest gains more from deep trees than from many, so it is the trees beyond 50 that give way to the cap."""
-    from sklearn.ensemble import RandomForestRegressor
+    with IMPORTING:
+        from sklearn.ensemble import RandomForestRegressor
 
     rows = min(len(y), MOST_ROWS)
     leaves = max(2, min(MOST_LEAVES // 50, 2**max_depth, int(0.65 * rows / min_samples_leaf)))  # 63% of rows are drawn
@@ -159,8 +162,9 @@ def adaboost(
     x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 100, max_depth: int = 7, **settings: Any
 ) -> Grown:
     """AdaBoost.R2. The weighted median of monotone trees is monotone."""
-    from sklearn.ensemble import AdaBoostRegressor
-    from sklearn.tree import DecisionTreeRegressor
+    with IMPORTING:
+        from sklearn.ensemble import AdaBoostRegressor
+        from sklearn.tree import DecisionTreeRegressor
 
     tree = DecisionTreeRegressor(
         max_depth=min(max_depth, int(np.log2(MOST_LEAVES / n_estimators))), monotonic_cst=signs if signs.any() else None

@@ -22,13 +22,16 @@ NEAR, NEAR_STUDY = 0.25, 0.4  # a row, or another study, is familiar within abou
 DOUBT = 20.0  # a sign of larger errors is believed by half, given this many independent errors
 
 
-def calibrate(sample: Sample, held_out: Floats, folds: Ints, seed: int) -> Band:
-    """The band of a model, from each row's prediction by a model that did not see its fold."""
+def calibrate(sample: Sample, held_out: Floats, folds: Ints, seed: int, by_distance: bool = True) -> Band:
+    """The band of a model, from each row's prediction by a model that did not see its fold.
+
+    With `by_distance` it may widen away from the tested rows, and then holds their inputs.
+    """
     link = _link(sample, held_out)
     some = np.random.default_rng(seed).permutation(len(sample))[:MOST_ROWS]
     sample = sample.take(some)
     errors = link.forward(sample.y) - link.forward(held_out[some])
-    spread, sizes = _spread(sample, errors, folds[some])
+    spread, sizes = _spread(sample, errors, folds[some], by_distance)
     scores, studies = errors / sizes, 0 if sample.groups is None else len(np.unique(sample.groups))
     return Conformal(scores, studies, _worth(scores, sample.groups), link=link, spread=spread)
 
@@ -52,7 +55,7 @@ def _link(sample: Sample, held_out: Floats) -> Link:
     return Link(power, low=least / 100 if power else 0.0)
 
 
-def _spread(sample: Sample, errors: Floats, folds: Ints) -> tuple[Predictor | None, Floats]:
+def _spread(sample: Sample, errors: Floats, folds: Ints, by_distance: bool) -> tuple[Predictor | None, Floats]:
     """A model of the errors' size, and its value at each row, from two signs that were learned without the row's fold.
 
     One sign is having no tested row nearby. The other is a trend of the size with the inputs. The errors of nearby
@@ -64,11 +67,12 @@ def _spread(sample: Sample, errors: Floats, folds: Ints) -> tuple[Predictor | No
     warp = Warp.of(encoding, encoding(sample.raw))
     near = NEAR if sample.groups is None else NEAR_STUDY
     sizes = np.abs(errors / np.abs(errors).mean())
-    signs = np.empty((len(sample), 2))
+    signs = np.zeros((len(sample), 2))
     for fold in np.unique(folds):
         held, rest = folds == fold, np.flatnonzero(folds != fold)
-        x = warp.values[held]
-        signs[held] = np.column_stack([_strangeness(warp, rest, near)(x), warp.z[held] @ _drift(warp, sizes, rest)])
+        if by_distance:
+            signs[held, 0] = _strangeness(warp, rest, near)(warp.values[held])
+        signs[held, 1] = warp.z[held] @ _drift(warp, sizes, rest)
 
     scale = Scale.of(signs)
     slopes = _size_slopes(scale(signs), sizes, DOUBT * len(sample) / _worth(errors, sample.groups)) / scale.sd

@@ -17,7 +17,10 @@ from xlmodels.learn.search import default_draws
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.domain import Domain
 from xlmodels.model.inputs import Input, read_rows
+from xlmodels.model.intervals import Band
+from xlmodels.model.kernel import Kernel
 from xlmodels.model.model import Model
+from xlmodels.model.predictor import predictors
 from xlmodels.names import listed, match
 from xlmodels.study.calibrate import calibrate
 from xlmodels.study.domain import learn_domain
@@ -123,10 +126,15 @@ class Study:
             columns=sample.columns,
             fitted=fit.fitted,
             background=sample.raw[self.some_rows(BACKGROUND_ROWS)],
-            band=calibrate(sample, held_out, self.folds, seed),
+            band=self.band(fit, held_out, np.arange(len(sample))),
             domain=self._domain,
             provenance=provenance,
         )
+
+    def band(self, fit: Fit, held_out: Floats, rows: Ints) -> Band:
+        """Intervals from the errors of `rows`. They put tested inputs into an export only if the model does anyway."""
+        kernel = any(isinstance(part.form, Kernel) for part in predictors(fit.fitted))
+        return calibrate(self.sample.take(rows), held_out[rows], self.folds[rows], self.settings.seed, kernel)
 
     def some_rows(self, most: int) -> Ints:
         return np.sort(np.random.default_rng(self.settings.seed).permutation(len(self.sample))[:most])

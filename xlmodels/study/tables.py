@@ -10,7 +10,6 @@ import pandas as pd
 from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats
 from xlmodels.model.inputs import Input
-from xlmodels.study.calibrate import calibrate
 from xlmodels.study.metrics import scores, uncertainty
 from xlmodels.study.outcome import Outcome
 from xlmodels.study.splits import TEST
@@ -49,8 +48,7 @@ def _held_out_bounds(outcome: Outcome) -> dict[float, Floats]:
     sample, folds = study.sample, study.folds
     bounds = {level: np.full((len(sample), 3), np.nan) for level in sorted({*LEVELS, study.settings.level})}
     for fold in np.unique(folds[study.scored]):
-        rest, rows = training_rows(folds, fold), folds == fold
-        band = calibrate(sample.take(rest), held_out[rest], folds[rest], study.settings.seed)
+        band, rows = study.band(outcome.fit, held_out, training_rows(folds, fold)), folds == fold
         for level, found in bounds.items():
             with suppress(InputError):  # too few rows for this level: the bounds stay blank
                 offsets = (*band.offsets(level), band.lower_offset(level))
