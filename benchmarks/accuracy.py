@@ -13,34 +13,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from lightgbm import LGBMRegressor
-from scipy.stats import gmean, randint, uniform
-from sklearn.model_selection import KFold, RandomizedSearchCV
+from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 import xlmodels
 from benchmarks.samples import rmse, tables_folder, timed
+from benchmarks.usual import search_lightgbm
 
 SPLITS = {"fold": None, "study_fold": "study"}  # with the group that `fit` is told of
-SEARCHED = {
-    "num_leaves": randint(20, 201),
-    "max_depth": randint(3, 21),
-    "learning_rate": uniform(0.01, 0.29),
-    "n_estimators": randint(100, 501),
-}
-
-
-def search_lightgbm(x: pd.DataFrame, y: pd.Series) -> None:
-    folds = KFold(5, shuffle=True, random_state=0)
-    search = RandomizedSearchCV(
-        LGBMRegressor(n_jobs=1, verbose=-1),
-        SEARCHED,
-        n_iter=20,
-        scoring="neg_mean_absolute_error",
-        cv=folds,
-        random_state=0,
-    )
-    search.fit(pd.get_dummies(x).to_numpy(float), y)
 
 
 def compare(entry: dict[str, Any], split: str, peers: pd.DataFrame) -> dict[str, Any]:

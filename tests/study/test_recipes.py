@@ -64,7 +64,9 @@ def test_smoter_is_kept_only_where_it_helps(base):
     smoter = results.tables["smoter"].set_index("Model")
     board = results.tables["leaderboard"].set_index("Model")
     assert (smoter["Rows added"] > 0).all()
-    assert (board.RMSE[smoter.index] == smoter[["RMSE with", "RMSE without"]].min(axis=1)).all()
+    assert (board.RMSE[smoter.index] == smoter["RMSE with"].where(smoter.Helped == "Yes", smoter["RMSE without"])).all()
+    assert (board.RMSE[smoter.index] <= smoter["RMSE without"]).all()
+    assert (smoter["RMSE with"] > smoter["RMSE without"]).any()
 
 
 def test_ensemble_scores_the_test_rows_alone(base):

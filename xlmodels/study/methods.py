@@ -44,7 +44,7 @@ def _training(outcome: Outcome) -> Iterator[str]:
     if outcome.kept.rival:
         yield (
             "Training folds were balanced by SMOTER with a sigmoid relevance, which was kept for each model whose RMSE "
-            "it lowered; no synthetic row was scored."
+            "it lowered in every fold; no synthetic row was scored."
         )
     if draws := [f"{trial.name} {count}" for trial in outcome.trials if (count := study.draws[trial.name])]:
         yield (

@@ -170,10 +170,11 @@ def _smoter(outcome: Outcome) -> Iterator[dict[str, Any]]:
     for trial in outcome.trials:
         if trial.rival:
             without, with_it = (trial.rival, trial) if trial.plan.smoter else (trial, trial.rival)
+            before, after = (study.score(each.held_out)["RMSE"] for each in (without, with_it))
             yield {
                 "Model": trial.name,
                 "Rows added": round(np.mean([fit.added for fit in with_it.fits.values()])),
-                "RMSE without": study.score(without.held_out)["RMSE"],
-                "RMSE with": study.score(with_it.held_out)["RMSE"],
-                "Helped": "Yes" if trial.plan.smoter else "No",
+                "RMSE without": before,
+                "RMSE with": after,
+                "Helped": "Yes" if trial.plan.smoter else "Not always" if after < before else "No",
             }

@@ -53,7 +53,7 @@ class Fit:
 class Trial:
     """A plan's model for each fold, and each row's prediction by the model that did not see it.
 
-    Where SMOTER was tried, `rival` is the worse of the trials with it and without it.
+    Where SMOTER was tried, this is the trial with it or the one without it, and `rival` is the other.
     """
 
     plan: Plan
@@ -99,13 +99,18 @@ def repeat(trial: Trial, sample: Sample, **changes: Any) -> Trial:
 
 
 def with_or_without_smoter(trial: Trial, sample: Sample) -> Trial:
-    """Synthetic rows can ruin a model, so they stay only where they help."""
     if not trial.plan.smoter:
         return trial
-    pair = [repeat(trial, sample, smoter=False), trial]
-    better = best(pair, sample.y, np.flatnonzero(trial.folds != TEST))
-    pair.remove(better)
-    return replace(better, rival=pair[0])
+    return _settled(replace(trial, rival=repeat(trial, sample, smoter=False)), sample.y, set(trial.fits) - {TEST})
+
+
+def _settled(trial: Trial, y: Floats, folds: set[int]) -> Trial:
+    """The trial or its rival. Synthetic rows can ruin a model, so they stay only if they help in each of `folds`."""
+    if trial.rival is None:
+        return trial
+    without, with_it = sorted([trial, trial.rival], key=lambda each: each.plan.smoter)
+    helps = all(best([without, with_it], y, np.flatnonzero(trial.folds == fold)) is with_it for fold in folds)
+    return replace(with_it, rival=without) if helps else replace(without, rival=with_it)
 
 
 def _trial(plan: Plan, folds: Ints, done: dict[int, tuple[Fit, Floats]]) -> Trial:
@@ -131,8 +136,8 @@ def chosen_blind(trials: Sequence[Trial], y: Floats) -> Floats:
     The winner's own score is flattered by having been picked for it. This one scores the picking too.
     """
     folds = trials[0].folds
-    trials = [*trials, *(trial.rival for trial in trials if trial.rival)]
     result = np.empty(len(y))
     for fold in trials[0].fits:
-        result[folds == fold] = best(trials, y, training_rows(folds, fold)).held_out[folds == fold]
+        settled = [_settled(trial, y, set(trial.fits) - {fold, TEST}) for trial in trials]
+        result[folds == fold] = best(settled, y, training_rows(folds, fold)).held_out[folds == fold]
     return result

@@ -26,10 +26,10 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     level = study.settings.level
     interval = tables["intervals"].set_index("Level").loc[level]
     if np.isfinite(interval["Coverage"]):
+        advice = " For design, use the lower bound, not the prediction." if score["R²"] >= GRADES[-1][0] else ""
         yield (
             f"Its {level * 100:g}% interval held {interval['Coverage']:.0%} of those results, and is "
-            f"{rounded(interval['Mean width'])}{unit} wide on average. For design, use the lower bound, not the "
-            "prediction."
+            f"{rounded(interval['Mean width'])}{unit} wide on average.{advice}"
         )
     if "generalisation" in tables:
         known = tables["generalisation"].iloc[0]
@@ -51,9 +51,10 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     if "smoter" in tables:
         smoter = tables["smoter"].set_index("Model").loc[model.learner]
         change = f"RMSE {rounded(smoter['RMSE with'])} with them and {rounded(smoter['RMSE without'])} without"
-        result = "They helped, and were used" if outcome.kept.plan.smoter else "They did not help, and were not used"
+        result = "always helped, and were" if outcome.kept.plan.smoter else "did not always help, so were not"
         yield (
-            f"SMOTER added about {smoter['Rows added']} synthetic rows to each training fold. {result}: {change}."
+            f"SMOTER added about {smoter['Rows added']} synthetic rows to each training fold. "
+            f"They {result} used: {change}."
             if smoter["Rows added"]
             else "SMOTER found no rare results, so it added no rows."
         )

@@ -29,6 +29,8 @@ def workers(jobs: int, processes: bool) -> Iterator[None]:
 
 def run_all(tasks: Sequence[Callable[[], T]], text: str, progress: Progress | None) -> list[T]:
     """The tasks' results, in order."""
+    if not tasks:
+        return []
     report = progress or (lambda done, total, text: None)
     report(0, len(tasks), text)
     results = []
