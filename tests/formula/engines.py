@@ -10,6 +10,7 @@ import pandas as pd
 from openpyxl import load_workbook
 
 from benchmarks.recalculation import convert
+from tests.office import need_libreoffice
 
 FALSE = -987654321
 
@@ -57,6 +58,7 @@ class IronCalc(Cached):
 
 class LibreOffice(Cached):
     def __init__(self, content, folder):
+        need_libreoffice()
         path = folder / "libreoffice.xlsx"
         path.write_bytes(falsified(content))
         self.content = convert(path, "xlsx").read_bytes()

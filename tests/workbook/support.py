@@ -3,12 +3,10 @@
 import io
 import itertools
 import posixpath
-import shutil
 import subprocess
 import zipfile
 
 import openpyxl
-import pytest
 from lxml import etree
 from openpyxl.chart import ScatterChart
 from openpyxl.drawing.image import Image
@@ -18,6 +16,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from PIL import Image as Picture
 
+from tests.office import need_libreoffice
 from xlmodels.examples.published import shipped
 from xlmodels.formula.naming import defined_name
 from xlmodels.report.draft import Draft
@@ -110,8 +109,7 @@ def patch(path, part, change):
 
 def resaved(folder, *paths):
     """The files as LibreOffice saves them, in `folder`."""
-    if not shutil.which("soffice"):
-        pytest.skip("LibreOffice is not installed")
+    need_libreoffice()
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder, *paths]
     subprocess.run(command, check=True, capture_output=True, timeout=300)
