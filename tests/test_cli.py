@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -138,3 +139,13 @@ def test_inspect_shows_the_audit(run, book):
 def test_help_imports_nothing_heavy():
     script = "import sys, xlmodels.cli; print(*sys.modules)"
     assert not {"numpy", "rich"} & set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_a_typed_model_never_takes_the_place_of_the_listed_studies(run):
+    run("new", "rac-fire", "fire.xlsx")
+    listed = read_studies(Path("fire.xlsx"))
+    assert run("train", "fire.xlsx", "--sheet", "Published")[0] == 0
+    assert read_studies(Path("fire.xlsx"))[:4] == listed
+    assert xlmodels.load("fire.xlsx").target == "Residual splitting tensile strength"
+    assert "not 'Flexural'" in run("train", "fire.xlsx", "--sheet", "Published", "--target", "Flexural")[2]
+    assert "with --name" in run("train", "fire.xlsx", "--exclude", "ET")[2]

@@ -17,6 +17,7 @@ from xlmodels.workbook.companion import is_companion
 from xlmodels.workbook.host import FileHost
 from xlmodels.workbook.naming import SUFFIXES
 from xlmodels.workbook.setup import read_studies
+from xlmodels.workbook.typed import is_typed
 
 SOURCES = (*SUFFIXES, ".xls", ".xlsb", ".ods", ".csv", ".tsv")
 
@@ -73,13 +74,13 @@ def _train(file: Path, order: Order, figures: Path | None, workers: int, progres
 
 
 def _studies(path: Path, given: dict[str, Any]) -> list[Settings]:
-    """A target sets up a study. Without one, the options change the listed studies, or the one that is named."""
-    if "target" in given:
+    """A target or a typed-in model sets up a study. Else the options change the listed studies, or the named one."""
+    if "target" in given or ("sheet" in given and is_typed(path, given["sheet"])):
         return [Settings.of(**given)]
     studies = {study.name: study for study in read_studies(path)}
     names = [match(given["name"], studies, "study")] if "name" in given and studies else studies
-    if not names and "sheet" in given:
-        return [Settings.of(**given)]  # a typed-in model needs no target
+    if len(names) > 1 and given.keys() & {"sheet", *Settings().columns}:
+        raise InputError(f"Say which study that sheet or column is for: {listed(names, 'or')}, with --name.")
     return [Settings.of(**vars(studies[name]) | given | {"name": name}) for name in names]
 
 

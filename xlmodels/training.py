@@ -10,6 +10,7 @@ from xlmodels.data.dataset import Dataset
 from xlmodels.data.select import LEAST_ROWS, select
 from xlmodels.errors import InputError
 from xlmodels.model.model import Model
+from xlmodels.names import find
 from xlmodels.report.calculator import add_calculator, check_previous
 from xlmodels.report.draft import Draft
 from xlmodels.report.report import add_report
@@ -68,6 +69,8 @@ class Training:
         source: Dataset | Model
         if sheet and is_typed(host.path, sheet):
             source = read_typed(host.path, sheet)
+            if settings.target and not find(settings.target, [source.target]):
+                raise InputError(f"The model on '{sheet}' predicts '{source.target}', not '{settings.target}'.")
         else:
             table = read_data(host, sheet, (settings.target, *settings.inputs))
             column = table.column(settings.target)
