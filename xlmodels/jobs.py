@@ -48,6 +48,8 @@ def fit(
     from xlmodels.data.table import Table
     from xlmodels.study import recipes
 
+    if unknown := options.keys() - {*Settings().columns, "increasing", "decreasing", "draws", "smoter"}:
+        raise TypeError(f"fit() has no option {listed(sorted(unknown))}")
     settings = Settings.of(target=target, inputs=inputs, group=group, models=model, seed=seed, **options)
     dataset = select(Table.from_frame(table), **settings.columns)
     for warning in dataset.warnings:

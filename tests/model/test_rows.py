@@ -6,6 +6,7 @@ import pytest
 
 import xlmodels
 from xlmodels import InputError
+from xlmodels.data.table import read
 from xlmodels.model.inputs import Input
 
 
@@ -139,3 +140,18 @@ def test_a_cell_that_could_not_be_read_is_not_taken_for_a_blank(model, tmp_path)
     for rows in (table, table.to_numpy().tolist()):
         assert np.isnan(model.predict(rows)).tolist() == [False, False, True]
         assert model.check(rows)[2] == "cover could not be read from its file"
+
+
+def test_the_frame_that_trained_a_model_can_be_predicted(base):
+    table = base.assign(a=base.a.astype(str), c=pd.Categorical((base.c * 3).round()))
+    model = xlmodels.fit(table, "y", model="linear", jobs=1)
+    assert [column.levels for column in model.columns] == [(), (), ("0", "1", "2", "3")]
+    assert (model.predict(table) == model.predict(table.assign(a=base.a))).all()
+    assert model.check(table.head(1).assign(a="1.1"))[0].startswith("a is 1.1, outside")
+
+
+def test_an_ambiguous_number_in_a_file_is_refused(model, tmp_path):
+    (tmp_path / "rows.csv").write_text("h;d;cover;grade\n1.100;1050;30;None\n", encoding="utf-8")
+    cells = read(tmp_path / "rows.csv").cells_for(model.columns)
+    assert np.isnan(model.predict(cells)).all()
+    assert "1.100 (ambiguous)" in model.check(cells)[0]

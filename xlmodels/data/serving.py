@@ -16,8 +16,9 @@ def cells_of(column: Column, item: Input) -> pd.Series:
     column = column.typed(not item.levels)
     cells = _levels(column, item) if item.levels else _numbers(column, item)
     if column.unreadable.any():
+        texts = [f"{text} (ambiguous)" if column.written.ambiguous and reading(text) else text for text in column.texts]
         cells = cells.astype(object)
-        cells[column.unreadable] = np.array(column.texts, object)[column.codes[column.unreadable]]
+        cells[column.unreadable] = np.array(texts, object)[column.codes[column.unreadable]]
     return cells
 
 

@@ -61,6 +61,9 @@ class Table:
             name: read_column(grid, places, Heading(at, name, units.get(name, ""), tuple(aliases.get(name, ()))))
             for at, name in enumerate(names)
         }
+        for name, kind in zip(names, frame.dtypes, strict=True):
+            if isinstance(kind, pd.CategoricalDtype):
+                columns[name] = columns[name].typed(False)
         return cls(columns, frame.index.to_numpy(np.int64) if frame.index.dtype.kind in "iu" else places, "a DataFrame")
 
     @cached_property

@@ -5,6 +5,7 @@ level, or NaN for a blank.
 """
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -18,6 +19,7 @@ from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats, is_marked, require
 from xlmodels.names import label, level_key, listed, match
 
+_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 REFUSED = math.inf  # text in a number cell, an error or an unknown category: outside every limit
 
 
@@ -118,15 +120,12 @@ def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:
         if len(set(places)) < len(places):
             shared = [item.name for item, place in zip(inputs, places, strict=True) if places.count(place) > 1]
             raise InputError(f"The inputs {listed(shared)} each need a column of their own.")
-        columns = [rows.iloc[:, place] for place in places]
+        columns = [_as_fitted(item, rows.iloc[:, place]) for item, place in zip(inputs, places, strict=True)]
         raw = np.array([item.read_column(column) for item, column in zip(inputs, columns, strict=True)]).T
         return raw, [column.array for column in columns]
     if isinstance(rows, np.ndarray):
-        if (
-            rows.dtype.kind in "fiu"
-            and rows.shape[1:] == (len(inputs),)
-            and not any(item.levels or item.blank for item in inputs)
-        ):
+        plain = not any(item.levels or item.blank for item in inputs)
+        if plain and rows.dtype.kind in "fiu" and rows.shape[1:] == (len(inputs),):
             return rows.astype(float, order="F"), rows.T
         rows = rows.tolist()
     if not isinstance(rows, list | tuple):
@@ -139,3 +138,11 @@ def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:
             raise InputError(f"Each row needs {len(inputs)} values, not {np.size(row)}. In order: {names}.")
     values = [item.read(cell) for row in rows for item, cell in zip(inputs, row, strict=True)]
     return np.array(values, dtype=float).reshape(len(rows), len(inputs)), list(zip(*rows, strict=True))
+
+
+def _as_fitted(item: Input, cells: Any) -> Any:
+    """A Series that is wholly numbers as text is numbers to `fit`, so the frame that trained a model suits it."""
+    if item.levels or cells.dtype.kind != "O":
+        return cells
+    written = all(isinstance(cell, str) and _PLAIN.fullmatch(cell.strip()) for cell in cells.dropna().unique())
+    return cells.astype(float) if written else cells
