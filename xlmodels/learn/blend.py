@@ -23,7 +23,6 @@ TREES = {
     "bagging_freq": 1,
     "lambda_l2": 1.0,
 }
-WARY = {"extra_trees": True, "learning_rate": 0.05, "feature_fraction_bynode": 0.6}  # learn no study by heart
 TAUGHT = {"feature_fraction_bynode": 1.0}  # imagined rows carry no noise to average out
 LARGE = {"n_estimators": 300, "num_leaves": 40, "min_data_in_leaf": 20, "feature_fraction_bynode": 0.6}
 USUAL_SHARE = 0.4  # of the trees
@@ -60,8 +59,6 @@ def _boosted(sample: Sample, process: Process, seed: int) -> Fitted:
         settings |= TAUGHT
     if rows > LARGE_ROWS:
         settings |= LARGE
-    elif sample.groups is not None:
-        settings |= WARY
     rest = trees.lightgbm(replace(sample, y=sample.y - trend(sample.raw)), seed, **settings)
     return Blend((trend, rest), (1.0, 1.0), link)
 
