@@ -188,3 +188,13 @@ def test_only_a_kernel_model_carries_tested_inputs_in_its_intervals(base):
     table = pd.concat([crowded, base.assign(y=base.y + random.normal(0, 6, 200))], ignore_index=True)
     spreads = {name: xlmodels.fit(table, "y", model=name, jobs=1).band.spread for name in ("lightgbm", "gp")}
     assert [type(spread.form).__name__ for spread in spreads.values()] == ["Rules", "Kernel"]
+
+
+def test_the_equation_is_taught_by_the_blend_of_its_own_rows_fitted_once(base):
+    sample, rows = Study(dataset_of(base), Settings()).sample, np.arange(100)
+    learner("equation").fit(sample.take(rows), 0)
+    (teacher,) = sample.memo.values()
+    blend = learner("blend").fit
+    assert blend(sample.take(rows), 0) is teacher
+    assert blend(sample.take(rows + 1), 0) is not teacher
+    assert blend(replace(sample.take(rows), y=-sample.y[rows]), 0) is not teacher

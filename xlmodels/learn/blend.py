@@ -8,7 +8,7 @@ from xlmodels.learn import gp, trees
 from xlmodels.learn.baseline import correcting
 from xlmodels.learn.evidence import Process
 from xlmodels.learn.imitate import imagine
-from xlmodels.learn.sample import Sample
+from xlmodels.learn.sample import Sample, remembered
 from xlmodels.learn.trend import fit_trend
 from xlmodels.learn.warp import limited
 from xlmodels.model.predictor import Blend, Fitted
@@ -30,6 +30,7 @@ SHARE_SD = 0.15
 LEAST_SHARE = 0.05
 
 
+@remembered  # `equation` learns from the same blend
 @correcting
 def fit(sample: Sample, seed: int) -> Fitted:
     some = gp.shuffled(sample, seed)

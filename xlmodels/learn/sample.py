@@ -1,7 +1,9 @@
 """What a learner is given, and what a learner is."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from threading import RLock
 from typing import Any
 
@@ -29,6 +31,7 @@ class Sample:
     groups: Ints | None = None
     directions: Mapping[int, int] = field(default_factory=dict)
     baseline: int | None = None
+    memo: dict[tuple, Fitted] = field(default_factory=dict)  # shared by all samples taken from this one
 
     def __len__(self) -> int:
         return len(self.y)
@@ -36,6 +39,22 @@ class Sample:
     def take(self, rows: Ints) -> "Sample":
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, raw=self.raw[rows], y=self.y[rows], groups=groups)
+
+
+def remembered(fit: Callable[[Sample, int], Fitted]) -> Callable[[Sample, int], Fitted]:
+    """Fits the same rows only once in a study."""
+
+    @wraps(fit)
+    def once(sample: Sample, seed: int) -> Fitted:
+        digest = hashlib.sha256()
+        for array in (sample.raw, sample.y, sample.groups):
+            digest.update(b"" if array is None else array.tobytes())
+        key = (fit.__module__, digest.digest(), seed, sample.baseline, *sample.directions.items())
+        if key not in sample.memo:
+            sample.memo[key] = fit(sample, seed)
+        return sample.memo[key]
+
+    return once
 
 
 @dataclass(frozen=True)
