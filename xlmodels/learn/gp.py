@@ -1,5 +1,6 @@
 """A Gaussian process on warped inputs."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from xlmodels.model.predictor import Blend, Fitted, Predictor
 MOST_ROWS = 30_000
 MOST_CENTRES = 2_500
 MOST_CELLS = 100_000  # centres times features
+MOST_WORK = 3 * 10**10  # rows times centres squared
 
 
 @correcting
@@ -41,7 +43,7 @@ def condition(process: Process, rows: Ints) -> Blend:
     """The process's mean, given `rows`, for a specimen of a new study."""
     link, warp = limited(process.y, process.power), process.warp
     target = Scale.of(link.forward(process.y))
-    centres = rows[: min(MOST_CENTRES, MOST_CELLS // warp.x.shape[1] + 1)]
+    centres = rows[: min(MOST_CENTRES, MOST_CELLS // warp.x.shape[1] + 1, math.isqrt(MOST_WORK // len(rows)))]
     weights = _weights(process, rows, centres, target(link.forward(process.y))) * target.sd
     trend = process.positive("trend") * (weights @ warp.z[centres]) / warp.scale.sd
     intercept = float(target.mean + weights.sum() - trend @ warp.scale.mean)

@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 from numbers import Real
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats, is_marked, require
 from xlmodels.names import label, level_key, listed, match
 
+_ROW = list | tuple | np.ndarray
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 REFUSED = math.inf  # text in a number cell, an error or an unknown category: outside every limit
 
@@ -73,10 +76,10 @@ class Input:
 
     def read(self, cell: Any) -> float:
         """One cell as a raw value. Text is never taken for a number: its meaning depends on the locale."""
+        if type(cell) is float and cell == cell and not self.levels:
+            return cell
         if isinstance(cell, float | np.floating) and math.isnan(cell):
             return REFUSED if is_marked(np.array(cell, float)) else math.nan
-        if type(cell) is float and not self.levels:
-            return cell
         if cell is None or str(cell).strip() in ("", "<NA>"):
             return math.nan
         if self.levels:
@@ -130,14 +133,15 @@ def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:
         rows = rows.tolist()
     if not isinstance(rows, list | tuple):
         raise InputError("Give the rows as a DataFrame, or as lists of values in input order.")
-    if rows and not isinstance(rows[0], list | tuple | np.ndarray):
+    if rows and not isinstance(rows[0], _ROW):
         rows = [rows]
     for row in rows:
-        if not isinstance(row, list | tuple | np.ndarray) or len(row) != len(inputs):
+        if not isinstance(row, _ROW) or len(row) != len(inputs):
             names = listed([item.name for item in inputs], most=40)
             raise InputError(f"Each row needs {len(inputs)} values, not {np.size(row)}. In order: {names}.")
-    values = [item.read(cell) for row in rows for item, cell in zip(inputs, row, strict=True)]
-    return np.array(values, dtype=float).reshape(len(rows), len(inputs)), list(zip(*rows, strict=True))
+    readers = [item.read for item in inputs] * len(rows)
+    values = np.fromiter(map(call, readers, chain.from_iterable(rows)), float, len(readers))
+    return values.reshape(len(rows), len(inputs)), list(zip(*rows, strict=True))
 
 
 def _as_fitted(item: Input, cells: Any) -> Any:
