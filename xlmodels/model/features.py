@@ -90,6 +90,14 @@ class Encoding:
         plain = [isinstance(item, Number) and item == Number(item.input, item.fill) for item in self.features]
         return sources, [place for place, copies in enumerate(plain) if not copies]
 
+    @cached_property
+    def _copies(self) -> bool:
+        return not self._plan[1] and self._plan[0].tolist() == list(range(len(self.features)))
+
+    def leaves_alone(self, raw: Floats) -> bool:
+        """Whether the features are `raw` itself. For a linear model, a copy would cost more than the prediction."""
+        return self._copies and raw.shape[1] == len(self.features) and not np.isnan(raw).any()
+
     def __call__(self, raw: Floats) -> Floats:
         sources, worked = self._plan
         columns = raw.T[sources]

@@ -47,7 +47,7 @@ class Predictor:
         require(self.form.width == len(self.encoding.features), "a feature for each column of the form")
 
     def __call__(self, raw: Floats) -> Floats:
-        return self.link.inverse(self.form(self.encoding(raw)))
+        return self.link.inverse(self.form(raw if self.encoding.leaves_alone(raw) else self.encoding(raw)))
 
 
 @dataclass(frozen=True, eq=False)
