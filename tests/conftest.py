@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+# For the test workers and the programs that they start, whose libraries would otherwise fight over the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
