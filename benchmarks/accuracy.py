@@ -17,8 +17,9 @@ from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 import xlmodels
-from benchmarks.samples import rmse, tables_folder, timed
+from benchmarks.samples import tables_folder, timed
 from benchmarks.usual import search_lightgbm
+from xlmodels.study.metrics import rmse
 
 SPLITS = {"fold": None, "study_fold": "study"}  # with the group that `fit` is told of
 

@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.samples import real, rmse, simulated, tables_folder, timed
+from benchmarks.samples import real, simulated, tables_folder, timed
 from xlmodels.learn import m5p
 from xlmodels.learn.sample import Sample
+from xlmodels.study.metrics import rmse
 
 
 def accuracy() -> pd.Series:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints
+from xlmodels.model.arrays import Ints
 from xlmodels.model.inputs import Input
 
 T = TypeVar("T")
@@ -54,7 +54,3 @@ def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
         result = work()
         seconds.append(time.process_time() - start)
     return result, min(seconds)
-
-
-def rmse(y: Floats, predicted: Floats) -> float:
-    return float(np.sqrt(np.mean((predicted - y) ** 2)))

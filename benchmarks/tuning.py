@@ -15,12 +15,13 @@ from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
-from benchmarks.samples import real, rmse, timed
+from benchmarks.samples import real, timed
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.encode import plain
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import default_draws, draw, tune
 from xlmodels.model.arrays import Floats, Ints
+from xlmodels.study.metrics import rmse
 
 LIBRARIES = {
     "forest": RandomForestRegressor(random_state=0),

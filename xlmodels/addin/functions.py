@@ -182,4 +182,4 @@ def _number(value: Any, name: str) -> float:
 
 
 def _tested(column: Input) -> str:
-    return (", ".join(column.levels) or f"{column.low:.6g} to {column.high:.6g} {column.unit}").strip()[:255]
+    return f"{column.tested} {column.unit}".strip()[:255]

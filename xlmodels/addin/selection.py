@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from openpyxl.utils import quote_sheetname
+
 from xlmodels.addin.live import LiveHost
 from xlmodels.data.places import area_of, column_of
 from xlmodels.data.table import Table, read
 from xlmodels.errors import InputError
-from xlmodels.workbook.references import quoted
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Selection:
         source = self.excel_table or self.sheet
         table = read(path, source, wanted=wanted)
         if not self.excel_table and not self._meets(table):
-            source = f"{quoted(self.sheet)}!{self.block}"
+            source = f"{quote_sheetname(self.sheet)}!{self.block}"
             table = read(path, source, wanted=wanted)
         return source, table
 

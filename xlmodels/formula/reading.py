@@ -111,7 +111,7 @@ def _fault(column: Input, cell: str, tables: Tables) -> str:
         unknown = named + quoted(f"', not one of {listed(column.levels, 'or')}")
         fault = f'IF({_tidied(cell)}="",{blank},IF(ISERROR({_level(column, cell, tables)}),{unknown},""))'
     else:
-        tested = quoted(f" outside the tested range {column.low:.6g} to {column.high:.6g}")
+        tested = quoted(f" outside the tested range {column.tested}")
         outside = f'{says("is ")}&{cell}&IF({_within(cell, column.least, column.most)},",",", far")&{tested}'
         unreadable = f"""{named}"', which is "&IF(ISTEXT({cell}),"text, ","")&"not a number\""""
         other = f'IF({_tidied(cell)}="",{blank},{unreadable})'

@@ -70,6 +70,11 @@ class Input:
         least, most = min(low, float(f"{least:.3g}")), max(high, float(f"{most:.3g}"))
         return cls(name, unit, (), low, high, least, most, len(seen) < len(values))
 
+    @property
+    def tested(self) -> str:
+        """The tested levels or range, as every message and table gives them."""
+        return ", ".join(self.levels) or f"{self.low:.6g} to {self.high:.6g}"
+
     @cached_property
     def _codes(self) -> dict[str, int]:
         return {level_key(level): code for code, level in enumerate(self.levels)}
@@ -112,7 +117,7 @@ class Input:
             kind = "text, not a number" if isinstance(cell, str) and not cell.startswith("#") else "not a number"
             return f"{self.name} is '{label(cell)}', which is {kind}"
         how = "outside" if self.least <= value <= self.most else "far outside"
-        return f"{self.name} is {value:.10g}, {how} the tested range {self.low:.6g} to {self.high:.6g}"
+        return f"{self.name} is {value:.10g}, {how} the tested range {self.tested}"
 
 
 def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:

@@ -75,3 +75,8 @@ def predictors(fitted: Fitted) -> Iterator[Predictor]:
     else:
         for part in fitted.parts:
             yield from predictors(part)
+
+
+def has_kernel(fitted: Fitted) -> bool:
+    """A kernel's centres are training inputs, so they go wherever the model is sent."""
+    return any(isinstance(part.form, Kernel) for part in predictors(fitted))

@@ -17,9 +17,8 @@ from xlmodels.formula.translate import results_of, translate
 from xlmodels.model.equations import readable
 from xlmodels.model.inputs import read_rows
 from xlmodels.model.intervals import checked_level
-from xlmodels.model.kernel import Kernel
 from xlmodels.model.model import Model
-from xlmodels.model.predictor import predictors
+from xlmodels.model.predictor import has_kernel
 from xlmodels.report import text, whatif
 from xlmodels.report.calculator_layout import Entry, Layout
 from xlmodels.report.calculator_page import Page
@@ -189,10 +188,7 @@ def _about_band(model: Model, level: float) -> tuple[str, bool]:
 
 
 def _about_contents(model: Model) -> str:
-    parts = [
-        part for fitted in (model.fitted, model.band and model.band.spread) if fitted for part in predictors(fitted)
-    ]
-    if any(isinstance(part.form, Kernel) for part in parts):
+    if any(has_kernel(fitted) for fitted in (model.fitted, model.band and model.band.spread) if fitted):
         return " Before you share this workbook: it holds training inputs, as the centres on its Parameters sheet."
     return ""
 

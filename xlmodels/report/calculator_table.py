@@ -129,7 +129,7 @@ def _validation(column: Input, program: Program, cells: str) -> DataValidation:
     if column.levels:
         check = DataValidation("list", formula1=levels_of(column, program.tables)[0], error="Pick one from the list.")
     else:
-        limits = f"{column.low:.6g} to {column.high:.6g} {column.unit}".strip()
+        limits = f"{column.tested} {column.unit}".strip()
         error = printable(f"Tested: {limits}. This value is far outside, and gives no prediction. Check its unit.")
         check = DataValidation("decimal", formula1=repr(column.least), formula2=repr(column.most), error=error[:225])
     check.errorStyle, check.allow_blank, check.showErrorMessage = "warning", True, True

@@ -12,15 +12,15 @@ from xlmodels import __version__
 from xlmodels.data.dataset import Dataset
 from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import learner
+from xlmodels.learn.encode import at_most
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import default_draws
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.domain import Domain
 from xlmodels.model.inputs import Input, read_rows
 from xlmodels.model.intervals import Band
-from xlmodels.model.kernel import Kernel
 from xlmodels.model.model import Model
-from xlmodels.model.predictor import predictors
+from xlmodels.model.predictor import has_kernel
 from xlmodels.names import listed, match
 from xlmodels.study.calibrate import calibrate
 from xlmodels.study.domain import learn_domain
@@ -133,11 +133,11 @@ class Study:
 
     def band(self, fit: Fit, held_out: Floats, rows: Ints) -> Band:
         """Intervals from the errors of `rows`. They put tested inputs into an export only if the model does anyway."""
-        kernel = any(isinstance(part.form, Kernel) for part in predictors(fit.fitted))
+        kernel = has_kernel(fit.fitted)
         return calibrate(self.sample.take(rows), held_out[rows], self.folds[rows], self.settings.seed, kernel)
 
     def some_rows(self, most: int) -> Ints:
-        return np.sort(np.random.default_rng(self.settings.seed).permutation(len(self.sample))[:most])
+        return at_most(most, len(self.sample), self.settings.seed)
 
     @cached_property
     def _domain(self) -> Domain:

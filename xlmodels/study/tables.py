@@ -13,7 +13,7 @@ from xlmodels.model.inputs import Input
 from xlmodels.study.metrics import scores, uncertainty
 from xlmodels.study.outcome import Outcome
 from xlmodels.study.splits import TEST
-from xlmodels.study.validation import training_rows
+from xlmodels.study.validation import training_rows, without_and_with
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)
 BLIND = "best per fold"
@@ -124,11 +124,9 @@ def _rows(outcome: Outcome, bounds: Floats) -> pd.DataFrame:
 
 
 def _range(column: Input) -> dict[str, str]:
-    tested, accepted = f"{column.low:.6g} to {column.high:.6g}", f"{column.least:.6g} to {column.most:.6g}"
-    if column.levels:
-        tested, accepted = ", ".join(column.levels), "those tested"
+    accepted = "those tested" if column.levels else f"{column.least:.6g} to {column.most:.6g}"
     blank = ", or blank" if column.blank else ""
-    return {"Input": column.name, "Unit": column.unit, "Tested": tested + blank, "Accepted": accepted + blank}
+    return {"Input": column.name, "Unit": column.unit, "Tested": column.tested + blank, "Accepted": accepted + blank}
 
 
 def _generalisation(outcome: Outcome) -> Iterator[dict[str, Any]]:
@@ -169,7 +167,7 @@ def _smoter(outcome: Outcome) -> Iterator[dict[str, Any]]:
     study = outcome.study
     for trial in outcome.trials:
         if trial.rival:
-            without, with_it = (trial.rival, trial) if trial.plan.smoter else (trial, trial.rival)
+            without, with_it = without_and_with(trial, trial.rival)
             before, after = (study.score(each.held_out)["RMSE"] for each in (without, with_it))
             yield {
                 "Model": trial.name,

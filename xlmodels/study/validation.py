@@ -104,11 +104,16 @@ def with_or_without_smoter(trial: Trial, sample: Sample) -> Trial:
     return _settled(replace(trial, rival=repeat(trial, sample, smoter=False)), sample.y, set(trial.fits) - {TEST})
 
 
+def without_and_with(trial: Trial, rival: Trial) -> tuple[Trial, Trial]:
+    """The one without SMOTER, then the one with it."""
+    return (rival, trial) if trial.plan.smoter else (trial, rival)
+
+
 def _settled(trial: Trial, y: Floats, folds: set[int]) -> Trial:
     """The trial or its rival. Synthetic rows can ruin a model, so they stay only if they help in each of `folds`."""
     if trial.rival is None:
         return trial
-    without, with_it = sorted([trial, trial.rival], key=lambda each: each.plan.smoter)
+    without, with_it = without_and_with(trial, trial.rival)
     helps = all(best([without, with_it], y, np.flatnonzero(trial.folds == fold)) is with_it for fold in folds)
     return replace(with_it, rival=without) if helps else replace(without, rival=with_it)
 

@@ -16,10 +16,11 @@ from xlmodels.data.cells import is_workbook, open_book
 from xlmodels.data.places import Area, column_of, letters
 from xlmodels.data.table import Table, read
 from xlmodels.data.values import reading
+from xlmodels.formula.syntax import Error
 from xlmodels.report.draft import Draft
 from xlmodels.workbook.book import Book
 from xlmodels.workbook.naming import sheet_name
-from xlmodels.workbook.splice import Error, Styled, splice
+from xlmodels.workbook.splice import Styled, splice
 
 _LABEL = re.compile(r"0\d|\d{16,}$")  # 007 or a serial number, which a number would not keep
 

@@ -7,8 +7,10 @@ and goes where it goes. So a sheet that the user renames, copies or makes anew h
 import hashlib
 from collections.abc import Iterable
 
+from openpyxl.utils import quote_sheetname
+
 from xlmodels.workbook.book import Book
-from xlmodels.workbook.references import quoted, sheets_in
+from xlmodels.workbook.references import sheets_in
 
 
 class Owner:
@@ -20,7 +22,7 @@ class Owner:
 
     def claim(self, book: Book, sheets: Iterable[str], names: Iterable[str]) -> None:
         for sheet in sheets:
-            book.add_hidden_name(self._marker(f"{sheet}!"), f"{quoted(sheet)}!$A$1", sheet)
+            book.add_hidden_name(self._marker(f"{sheet}!"), f"{quote_sheetname(sheet)}!$A$1", sheet)
         for name in names:
             book.add_hidden_name(self._marker(name), "1")
 

@@ -30,9 +30,5 @@ def without(formula: str, sheets: Collection[str]) -> str:
     return _TOKEN.sub(lambda token: "#REF!" if _sheet(token) in sheets else token[0], formula)
 
 
-def quoted(sheet: str) -> str:
-    return "'{}'".format(sheet.replace("'", "''"))
-
-
 def _sheet(token: re.Match[str]) -> str:
     return (token["bare"] or (token["quoted"] or "").replace("''", "'")).lower()

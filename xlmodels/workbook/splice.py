@@ -12,6 +12,7 @@ from openpyxl.utils import column_index_from_string, get_column_letter, range_bo
 from xlmodels.data.package import Element, add, parse, section, serialise, whole_rows
 from xlmodels.data.places import COLUMNS, ROWS
 from xlmodels.errors import InputError
+from xlmodels.formula.syntax import Error
 
 _MOST_CHARACTERS = 32767
 HEAD_ORDER = ["sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData"]
@@ -33,11 +34,6 @@ class Styled:
 
     value: object
     style: int | None = None
-
-
-@dataclass(frozen=True)
-class Error:
-    code: str
 
 
 def edit_head(xml: bytes, change: Callable[[Element], object]) -> bytes:
@@ -124,7 +120,7 @@ class _Writer:
         if isinstance(value, int | float) and math.isfinite(value):
             return f"{start}><{x}v>{value}</{x}v></{x}c>"
         if isinstance(value, float | Error):
-            code = value.code if isinstance(value, Error) and value.code in ERROR_CODES else "#N/A"
+            code = value if isinstance(value, Error) and value in ERROR_CODES else "#N/A"
             return f'{start} t="e"><{x}v>{code}</{x}v></{x}c>'
         text = _ESCAPES.sub(_escape, str(value)[:_MOST_CHARACTERS])
         return f'{start} t="inlineStr"><{x}is><{x}t xml:space="preserve">{text}</{x}t></{x}is></{x}c>'
