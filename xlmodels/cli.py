@@ -1,7 +1,7 @@
 """The command line: a thin door onto `jobs`. Imports wait until a command runs, so that `--help` is instant."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -9,9 +9,9 @@ from typer import Argument, Option
 from xlmodels import __version__, console
 from xlmodels.errors import InputError
 
-_PLAIN = {"no_args_is_help": True, "rich_markup_mode": None, "pretty_exceptions_enable": False}
-app = typer.Typer(add_completion=False, **_PLAIN)  # type: ignore[arg-type]
-addin = typer.Typer(help="Install, check or build the Excel add-in.", **_PLAIN)  # type: ignore[arg-type]
+_PLAIN: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None, "pretty_exceptions_enable": False}
+app = typer.Typer(add_completion=False, **_PLAIN)
+addin = typer.Typer(help="Install, check or build the Excel add-in.", **_PLAIN)
 app.add_typer(addin, name="addin")
 
 File = Annotated[Path, Argument(help="A workbook or a delimited text file.")]
