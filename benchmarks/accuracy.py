@@ -25,7 +25,9 @@ SPLITS = {"fold": None, "study_fold": "study"}  # with the group that `fit` is t
 
 
 def compare(entry: dict[str, Any], split: str, peers: pd.DataFrame) -> dict[str, Any]:
-    table = pd.read_csv(tables_folder() / f"{entry['name']}.csv", keep_default_na=False, na_values=[""])
+    table = pd.read_csv(
+        tables_folder() / f"{entry['name']}.csv", keep_default_na=False, na_values=[""]
+    )
     target, inputs = entry["target"], entry["inputs"]
     fit = partial(xlmodels.fit, target=target, inputs=inputs, group=SPLITS[split], jobs=1)
     found, seconds, rules = np.empty((len(table), 4)), [], []
@@ -51,7 +53,8 @@ def compare(entry: dict[str, Any], split: str, peers: pd.DataFrame) -> dict[str,
         "equation / M5P": rmse(y, equated) / peers["rmse"]["weka_m5p"],
         "rules": np.mean(rules),
         "coverage": np.mean(missed == 0),
-        "interval / LightGBM": np.mean(upper - lower + 40 * missed) / peers["interval_score"]["lightgbm_search"],
+        "interval / LightGBM": np.mean(upper - lower + 40 * missed)
+        / peers["interval_score"]["lightgbm_search"],
         "time / LightGBM": seconds[0] / searched,
     }
 
@@ -61,17 +64,25 @@ def measure(tables: Sequence[str] = ()) -> pd.DataFrame:
     catalogue = json.loads((tables_folder() / "catalog.json").read_text(encoding="utf-8"))
     entries = {entry["name"]: entry for entry in catalogue}
     peers = pd.read_csv(tables_folder() / "peers.csv", index_col="peer").groupby(["split", "table"])
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the audit's remarks on the tables
+    with warnings.catch_warnings(
+        action="ignore", category=UserWarning
+    ):  # the audit's remarks on the tables
         return pd.DataFrame(
-            compare(entries[name], split, scores) for (split, name), scores in peers if name in tables or not tables
+            compare(entries[name], split, scores)
+            for (split, name), scores in peers
+            if name in tables or not tables
         )
 
 
 def summary(results: pd.DataFrame) -> pd.DataFrame:
     """Per split, the geometric mean of each ratio, and the mean coverage."""
-    return results.groupby("split").agg({name: gmean for name in results if " / " in name} | {"coverage": "mean"})
+    return results.groupby("split").agg(
+        {name: gmean for name in results if " / " in name} | {"coverage": "mean"}
+    )
 
 
 if __name__ == "__main__":
     results = measure(sys.argv[1:])
-    print(results.round(3).to_string(index=False), summary(results).round(3).to_string(), sep="\n\n")
+    print(
+        results.round(3).to_string(index=False), summary(results).round(3).to_string(), sep="\n\n"
+    )

@@ -13,24 +13,30 @@ from lightgbm import LGBMRegressor
 from xlmodels.addin.server import evaluate
 from xlmodels.learn.lower import lightgbm_rules
 from xlmodels.model.features import Encoding, Number
+from xlmodels.model.fitted import Predictor
 from xlmodels.model.inputs import Input
 from xlmodels.model.model import Model
-from xlmodels.model.predictor import Predictor
-from xlmodels.report.draft import Draft
 from xlmodels.workbook import embedded
+from xlmodels.xlsx.draft import Draft
 
 
-def measure(trees: int = 300, inputs: int = 8, calls: int = 200, rounds: int = 9) -> dict[str, float]:
+def measure(
+    trees: int = 300, inputs: int = 8, calls: int = 200, rounds: int = 9
+) -> dict[str, float]:
     """Microseconds of CPU per call in the best round, and their ratio."""
     random = np.random.default_rng(0)
     x = pd.DataFrame(random.random((1000, inputs)), columns=[f"x{at}" for at in range(inputs)])
     y = np.sin(6 * x).sum(axis=1) + random.normal(0, 0.1, len(x))
     regressor = LGBMRegressor(n_estimators=trees, n_jobs=1, verbose=-1).fit(x, y)
 
-    fitted = Predictor(Encoding(tuple(map(Number, range(inputs)))), lightgbm_rules(regressor.booster_, inputs))
+    fitted = Predictor(
+        Encoding(tuple(map(Number, range(inputs)))), lightgbm_rules(regressor.booster_, inputs)
+    )
     columns = tuple(Input.number(name, x[name].to_numpy()) for name in x)
     draft = Draft()
-    embedded.add_models(draft, {"m": Model("y", "", "lightgbm", columns, fitted, x.to_numpy()[:1]).to_bytes()})
+    embedded.add_models(
+        draft, {"m": Model("y", "", "lightgbm", columns, fitted, x.to_numpy()[:1]).to_bytes()}
+    )
     sheet = tuple(draft.book[embedded.SHEET].values)
     evaluate("XM_MODELS", (), "Book1", sheet[0][0], sheet)
 
@@ -49,8 +55,14 @@ def measure(trees: int = 300, inputs: int = 8, calls: int = 200, rounds: int = 9
             body(cells)
         return (time.process_time() - start) / len(rows) * 1e6
 
-    best = np.min([(microseconds(ours), microseconds(usual)) for _ in range(rounds)], axis=0).tolist()
-    return {"XM_PREDICT, µs": best[0], "DataFrame and LGBMRegressor, µs": best[1], "times faster": best[1] / best[0]}
+    best = np.min(
+        [(microseconds(ours), microseconds(usual)) for _ in range(rounds)], axis=0
+    ).tolist()
+    return {
+        "XM_PREDICT, µs": best[0],
+        "DataFrame and LGBMRegressor, µs": best[1],
+        "times faster": best[1] / best[0],
+    }
 
 
 if __name__ == "__main__":

@@ -26,7 +26,9 @@ def accuracy() -> pd.Series:
     for name, (sample, folds) in real().items():
         held_out = np.empty(len(sample))
         for fold in np.unique(folds):
-            held_out[folds == fold] = m5p.fit(sample.take(np.flatnonzero(folds != fold)), 0)(sample.raw[folds == fold])
+            held_out[folds == fold] = m5p.fit(sample.take(np.flatnonzero(folds != fold)), 0)(
+                sample.raw[folds == fold]
+            )
         ratios[name] = rmse(sample.y, held_out) / peers["weka_m5p", "fold", name]
     return pd.Series(ratios)
 
@@ -37,7 +39,9 @@ def weka_seconds(sample: Sample) -> float:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "rows.arff"
         text = "\n".join([*header, "@attribute y numeric", "@data"])
-        np.savetxt(path, np.column_stack([sample.raw, sample.y]), "%.17g", ",", header=text, comments="")
+        np.savetxt(
+            path, np.column_stack([sample.raw, sample.y]), "%.17g", ",", header=text, comments=""
+        )
         jar = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
         command = ["java", "-cp", jar, "weka.classifiers.trees.M5P", "-t", str(path), "-no-cv"]
         printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
@@ -48,12 +52,16 @@ def weka_seconds(sample: Sample) -> float:
 def measure(rows: int = 20_000) -> pd.DataFrame:
     sample = simulated(rows)
     ours, theirs = timed(lambda: m5p.fit(sample, 0), repeats=2)[1], weka_seconds(sample)
-    return pd.DataFrame([{"work": "m5p", "ours (s)": ours, "theirs (s)": theirs, "times faster": theirs / ours}])
+    return pd.DataFrame(
+        [{"work": "m5p", "ours (s)": ours, "theirs (s)": theirs, "times faster": theirs / ours}]
+    )
 
 
 if __name__ == "__main__":
     ratios = accuracy()
     print(
-        ratios.round(3).to_string(), f"RMSE over Weka's, geometric mean: {np.exp(np.log(ratios).mean()):.3f}", sep="\n"
+        ratios.round(3).to_string(),
+        f"RMSE over Weka's, geometric mean: {np.exp(np.log(ratios).mean()):.3f}",
+        sep="\n",
     )
     print(measure().round(3).to_string(index=False))

@@ -22,11 +22,11 @@ from xgboost import XGBRegressor
 
 from benchmarks.samples import simulated, timed
 from xlmodels.learn import linear, lower
-from xlmodels.learn.encode import Scale, plain
+from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.sample import Sample
-from xlmodels.model.kernel import Kernel
+from xlmodels.model.fitted import Form, Predictor
+from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.model import Model
-from xlmodels.model.predictor import Form, Predictor
 
 
 def pairs(sample: Sample, x: pd.DataFrame) -> Iterator[tuple[str, Any, Form]]:
@@ -44,18 +44,29 @@ def pairs(sample: Sample, x: pd.DataFrame) -> Iterator[tuple[str, Any, Form]]:
     yield "xgboost", library, lower.xgboost_rules(library.get_booster(), width)
     library = RandomForestRegressor(50, max_leaf_nodes=400, random_state=0).fit(x, y)
     yield "forest", library, lower.forest_rules(library, width)
-    library = AdaBoostRegressor(DecisionTreeRegressor(max_depth=7), n_estimators=100, random_state=0).fit(x, y)
+    library = AdaBoostRegressor(
+        DecisionTreeRegressor(max_depth=7), n_estimators=100, random_state=0
+    ).fit(x, y)
     yield "adaboost", library, lower.adaboost_rules(library, width)
     yield "linear", scaled(LinearRegression()), linear.linear(sample, 0).form
     library = scaled(SVR(C=10, gamma=0.05))
     yield "svr", library, lower.svr_kernel(library[-1], *scales)
     library = scaled(MLPRegressor(hidden_layer_sizes=(128, 64, 32), max_iter=20, random_state=0))
     yield "mlp", library, lower.mlp_network(library[-1], *scales)
-    library = GaussianProcessRegressor(Matern(nu=1.5), alpha=0.1, optimizer=None).fit(x[:500], y[:500])
+    library = GaussianProcessRegressor(Matern(nu=1.5), alpha=0.1, optimizer=None).fit(
+        x[:500], y[:500]
+    )
     yield (
         "gp",
         library,
-        Kernel("matern32", sample.raw[:500], np.full(width, 3**0.5), library.alpha_, np.zeros(width), 0.0),
+        Kernel(
+            "matern32",
+            sample.raw[:500],
+            np.full(width, 3**0.5),
+            library.alpha_,
+            np.zeros(width),
+            0.0,
+        ),
     )
 
 
@@ -68,7 +79,8 @@ def compare(library: Any, model: Model, rows: pd.DataFrame) -> dict[str, float]:
         "ours (s)": ours,
         "theirs (s)": theirs,
         "times faster": theirs / ours,
-        "one row (µs)": timed(lambda: [model.predict(row) for _ in range(1000)], repeats=3)[1] * 1000,
+        "one row (µs)": timed(lambda: [model.predict(row) for _ in range(1000)], repeats=3)[1]
+        * 1000,
         "difference": np.abs(mine - other).max() / np.abs(other).max(),
     }
 

@@ -33,21 +33,29 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 
 def run(program: str, *paths: Path) -> tuple[float, float]:
     """CPU seconds and peak memory."""
-    seconds, memory = subprocess.check_output([sys.executable, "-c", METER, program, *paths]).split()
+    seconds, memory = subprocess.check_output(
+        [sys.executable, "-c", METER, program, *paths]
+    ).split()
     return float(seconds), float(memory)
 
 
 def measure(rows: int = 100_000) -> dict[str, float]:
     sample = simulated(1000)
     names = [column.name for column in sample.columns]
-    model = xlmodels.fit(pd.DataFrame(sample.raw, columns=names).assign(y=sample.y), "y", model="lightgbm", jobs=1)
+    model = xlmodels.fit(
+        pd.DataFrame(sample.raw, columns=names).assign(y=sample.y), "y", model="lightgbm", jobs=1
+    )
     with TemporaryDirectory() as scratch:
         saved, source = Path(scratch, "model.xlmodel"), Path(scratch, "rows.xlsx")
         model.save(saved)
         pd.DataFrame(simulated(rows, seed=1).raw, columns=names).to_excel(source, index=False)
         ours = run(OURS, saved, source, Path(scratch, "ours.xlsx"))
         theirs = run(THEIRS, saved, source, Path(scratch, "theirs.xlsx"))
-    return {"seconds": ours[0], "times faster": theirs[0] / ours[0], "share of the memory": ours[1] / theirs[1]}
+    return {
+        "seconds": ours[0],
+        "times faster": theirs[0] / ours[0],
+        "share of the memory": ours[1] / theirs[1],
+    }
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import pandas as pd
 
 import xlmodels
 from xlmodels.examples.demo import write_demo
-from xlmodels.report.calculator import export
+from xlmodels.sheets.calculator.calculator import export
 
 _SETTINGS = """<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
@@ -32,12 +32,21 @@ def convert(path: Path, kind: str, recalculate: bool = True) -> Path:
     (profile / "user").mkdir(parents=True, exist_ok=True)
     settings = _SETTINGS.format(mode=0 if recalculate else 1)
     (profile / "user" / "registrymodifications.xcu").write_text(settings, encoding="utf-8")
-    options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", kind, "--outdir", str(out)]
+    options = [
+        f"-env:UserInstallation={profile.as_uri()}",
+        "--headless",
+        "--convert-to",
+        kind,
+        "--outdir",
+        str(out),
+    ]
     subprocess.run([program, *options, str(path)], check=True, capture_output=True, timeout=600)
     return out / f"{path.stem}.{kind}"
 
 
-def measure(learners: tuple[str, ...] = ("equation", "blend"), rows: int = 1000, rounds: int = 2) -> pd.DataFrame:
+def measure(
+    learners: tuple[str, ...] = ("equation", "blend"), rows: int = 1000, rounds: int = 2
+) -> pd.DataFrame:
     found = {}
     with TemporaryDirectory() as folder:
         data, path = Path(folder, "demo.xlsx"), Path(folder, "export.xlsx")
@@ -48,7 +57,9 @@ def measure(learners: tuple[str, ...] = ("equation", "blend"), rows: int = 1000,
             start = time.process_time()
             path.write_bytes(export(model, "concrete", table[:rows]))
             writing = time.process_time() - start
-            trusting, whole = np.min([[_seconds(path, mode) for mode in (False, True)] for _ in range(rounds)], axis=0)
+            trusting, whole = np.min(
+                [[_seconds(path, mode) for mode in (False, True)] for _ in range(rounds)], axis=0
+            )
             found[learner] = {
                 "Recalculate, s": whole - trusting,
                 "Start, open, recalculate and save, s": whole,
@@ -62,7 +73,9 @@ def _seconds(path: Path, recalculate: bool) -> float:
     before = os.times()
     convert(path, "csv", recalculate)
     after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ def real() -> dict[str, tuple[Sample, Ints]]:
     """Each reference table with its fixed random folds."""
     tables = {}
     for entry in json.loads((tables_folder() / "catalog.json").read_text(encoding="utf-8")):
-        frame = pd.read_csv(tables_folder() / f"{entry['name']}.csv", keep_default_na=False, na_values=[""])
+        frame = pd.read_csv(
+            tables_folder() / f"{entry['name']}.csv", keep_default_na=False, na_values=[""]
+        )
         columns = tuple(
             Input.category(name, sorted(frame[name].dropna().astype(str).unique()))
             if name in entry["categorical"]
@@ -33,7 +35,10 @@ def real() -> dict[str, tuple[Sample, Ints]]:
             for name in entry["inputs"]
         )
         raw = np.column_stack([column.read_column(frame[column.name]) for column in columns])
-        tables[entry["name"]] = Sample(columns, raw, frame[entry["target"]].to_numpy(float)), frame["fold"].to_numpy()
+        tables[entry["name"]] = (
+            Sample(columns, raw, frame[entry["target"]].to_numpy(float)),
+            frame["fold"].to_numpy(),
+        )
     return tables
 
 
@@ -43,7 +48,9 @@ def simulated(rows: int, inputs: int = 10, seed: int = 0) -> Sample:
     x = random.random((rows, inputs)).round(4)
     a, b, c, d, e = x.T[:5]
     y = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e + random.normal(size=rows)
-    return Sample(tuple(Input.number(f"x{place}", values) for place, values in enumerate(x.T)), x, y)
+    return Sample(
+        tuple(Input.number(f"x{place}", values) for place, values in enumerate(x.T)), x, y
+    )
 
 
 def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:

@@ -17,7 +17,7 @@ from xgboost import XGBRegressor
 
 from benchmarks.samples import real, timed
 from xlmodels.learn.catalogue import learner
-from xlmodels.learn.encode import plain
+from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import default_draws, draw, tune
 from xlmodels.model.arrays import Floats, Ints
@@ -42,7 +42,11 @@ def theirs(name: str, train: Sample, folds: Ints, test: Floats) -> Floats:
         for settings in draw(learner(name), train, default_draws(name), 0)
     ]
     search = RandomizedSearchCV(
-        LIBRARIES[name], grid, n_iter=len(grid), scoring="neg_mean_absolute_error", cv=PredefinedSplit(folds)
+        LIBRARIES[name],
+        grid,
+        n_iter=len(grid),
+        scoring="neg_mean_absolute_error",
+        cv=PredefinedSplit(folds),
     )
     encoding = plain(train)
     return search.fit(encoding(train.raw), train.y).predict(encoding(test))
@@ -67,7 +71,11 @@ def compare(name: str, sample: Sample) -> dict[str, float]:
 def measure(tables: Sequence[str] = ("frc_high_temp", "frp_beam_flexure")) -> pd.DataFrame:
     samples = real()
     return pd.DataFrame(
-        [{"table": table, "work": name, **compare(name, samples[table][0])} for table in tables for name in LIBRARIES]
+        [
+            {"table": table, "work": name, **compare(name, samples[table][0])}
+            for table in tables
+            for name in LIBRARIES
+        ]
     )
 
 
@@ -75,4 +83,6 @@ if __name__ == "__main__":
     results = measure()
     print(results.round(3).to_string(index=False))
     print(f"In all: {results['theirs (s)'].sum() / results['ours (s)'].sum():.1f} times faster")
-    print(f"Test RMSE over theirs, geometric mean: {np.exp(np.log(results['RMSE ratio']).mean()):.3f}")
+    print(
+        f"Test RMSE over theirs, geometric mean: {np.exp(np.log(results['RMSE ratio']).mean()):.3f}"
+    )

@@ -19,15 +19,27 @@ SEARCHED = {
 
 def search_lightgbm(x: pd.DataFrame, y: pd.Series, jobs: int = 1) -> LGBMRegressor:
     untuned = LGBMRegressor(n_jobs=1, verbose=-1)
-    options = {"n_iter": 20, "scoring": "neg_mean_absolute_error", "cv": FOLDS, "random_state": 0, "n_jobs": jobs}
-    return RandomizedSearchCV(untuned, SEARCHED, **options).fit(pd.get_dummies(x).to_numpy(float), y).best_estimator_
+    options = {
+        "n_iter": 20,
+        "scoring": "neg_mean_absolute_error",
+        "cv": FOLDS,
+        "random_state": 0,
+        "n_jobs": jobs,
+    }
+    return (
+        RandomizedSearchCV(untuned, SEARCHED, **options)
+        .fit(pd.get_dummies(x).to_numpy(float), y)
+        .best_estimator_
+    )
 
 
 def train(book: str, saved: str) -> None:
     table = pd.read_excel(book, engine="openpyxl")
     x, y = table.drop(columns="y"), table["y"]
     model = search_lightgbm(x, y, jobs=-1)
-    rows = pd.DataFrame({"Observed": y, "Predicted": cross_val_predict(model, x, y, cv=FOLDS, n_jobs=-1)})
+    rows = pd.DataFrame(
+        {"Observed": y, "Predicted": cross_val_predict(model, x, y, cv=FOLDS, n_jobs=-1)}
+    )
     with pd.ExcelWriter(book, engine="openpyxl", mode="a") as writer:
         rows.to_excel(writer, sheet_name="Rows")
     joblib.dump(model, saved)

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from xlmodels import jobs
-from xlmodels.addin.selftest import self_test_bytes
+from xlmodels.addin.cells.selftest import self_test_bytes
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES
 from xlmodels.files import replace_file

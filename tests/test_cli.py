@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import xlmodels
-from xlmodels.cli import main
-from xlmodels.data.cells import sheet_names
+from xlmodels.cli.commands import main
+from xlmodels.data.readers.workbooks import sheet_names
 from xlmodels.study.settings import Settings
-from xlmodels.workbook.setup import read_studies
+from xlmodels.workbook.setup.writing import read_studies
 
 QUICK = ("--model", "linear", "--jobs", "1")
 
@@ -39,13 +39,21 @@ def book(base, tmp_path):
 
 
 def test_train_then_predict_and_export(run, book, base):
-    status, out, err = run("train", book, "--target", "Y", "--name", "beam", "--save", "beam.xlmodel", *QUICK)
+    status, out, err = run(
+        "train", book, "--target", "Y", "--name", "beam", "--save", "beam.xlmodel", *QUICK
+    )
     assert status == 0
     assert "The linear model" in out
     assert "Validating" in err
-    assert {"Tests", "xlmodels", "beam Report", "beam Rows", "beam Calculator"} <= set(sheet_names(book))
+    assert {"Tests", "xlmodels", "beam Report", "beam Rows", "beam Calculator"} <= set(
+        sheet_names(book)
+    )
     model = xlmodels.load("beam.xlmodel")
-    assert model.to_bytes() == xlmodels.load(book).to_bytes() == xlmodels.load(book, name="Beam").to_bytes()
+    assert (
+        model.to_bytes()
+        == xlmodels.load(book).to_bytes()
+        == xlmodels.load(book, name="Beam").to_bytes()
+    )
 
     rows = pd.DataFrame({"note": ["=1+1", "slip"], "c": 0.5, "b": 0.5, "a": [0.5, 500]})
     rows.to_csv("new.csv", index=False)
@@ -61,7 +69,11 @@ def test_train_then_predict_and_export(run, book, base):
 
     for _ in range(2):
         assert run("export", "beam.xlmodel", "--out", "sent.xlsx", "--rows", "new.csv")[0] == 0
-    cells = [cell for row in openpyxl.load_workbook("sent.xlsx", data_only=True).worksheets[0].values for cell in row]
+    cells = [
+        cell
+        for row in openpyxl.load_workbook("sent.xlsx", data_only=True).worksheets[0].values
+        for cell in row
+    ]
     assert pytest.approx(model.predict(rows)[0]) in cells
 
 
@@ -81,7 +93,9 @@ def test_out_leaves_the_source_alone(run, book):
     status, out, _ = run("train", book, "--target", "y", "--out", "copy.xlsx", "--json", *QUICK)
     (study,) = json.loads(out)["studies"]
     assert (status, study["workbook"], study["inputs"]) == (0, "copy.xlsx", ["a", "b", "c"])
-    assert study["tables"]["leaderboard"][0]["RMSE"] == pytest.approx(xlmodels.load("copy.xlsx").provenance["RMSE"])
+    assert study["tables"]["leaderboard"][0]["RMSE"] == pytest.approx(
+        xlmodels.load("copy.xlsx").provenance["RMSE"]
+    )
     assert book.read_bytes() == before
 
 
@@ -138,7 +152,9 @@ def test_inspect_shows_the_audit(run, book):
 
 def test_help_imports_nothing_heavy():
     script = "import sys, xlmodels.cli; print(*sys.modules)"
-    assert not {"numpy", "rich"} & set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not {"numpy", "rich"} & set(
+        subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    )
 
 
 def test_a_typed_model_never_takes_the_place_of_the_listed_studies(run):
@@ -147,5 +163,8 @@ def test_a_typed_model_never_takes_the_place_of_the_listed_studies(run):
     assert run("train", "fire.xlsx", "--sheet", "Published")[0] == 0
     assert read_studies(Path("fire.xlsx"))[:4] == listed
     assert xlmodels.load("fire.xlsx").target == "Residual splitting tensile strength"
-    assert "not 'Flexural'" in run("train", "fire.xlsx", "--sheet", "Published", "--target", "Flexural")[2]
+    assert (
+        "not 'Flexural'"
+        in run("train", "fire.xlsx", "--sheet", "Published", "--target", "Flexural")[2]
+    )
     assert "with --name" in run("train", "fire.xlsx", "--exclude", "ET")[2]

@@ -4,7 +4,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from xlmodels.batch import Order, train_all
+from xlmodels.jobs.batch import Order, train_all
 
 STUDY = {"target": "y", "models": ["lightgbm", "m5p"], "draws": 2}
 
@@ -12,14 +12,18 @@ STUDY = {"target": "y", "models": ["lightgbm", "m5p"], "draws": 2}
 def trained(table, folder, scheduler=None, progress=None):
     folder.mkdir()
     table.to_csv(folder / "tests.csv", index=False)
-    (report,) = train_all([folder / "tests.csv"], Order(STUDY), 1 if scheduler is None else -1, scheduler, progress)
+    (report,) = train_all(
+        [folder / "tests.csv"], Order(STUDY), 1 if scheduler is None else -1, scheduler, progress
+    )
     assert report.error is None
     return report.studies[0]
 
 
 @pytest.fixture
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as started:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as started:
         yield started
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import xlmodels
-from xlmodels.addin.selftest import self_test_bytes
-from xlmodels.data.cells import read_cells, sheet_names
+from xlmodels.addin.cells.selftest import self_test_bytes
+from xlmodels.data.readers.workbooks import read_cells, sheet_names
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES, template_bytes
 
@@ -22,7 +22,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(language):
     texts = (page.read_text(encoding="utf-8") for page in PAGES)
-    return [block for text in texts for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)]
+    return [
+        block
+        for text in texts
+        for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    ]
 
 
 def cells(path):
@@ -30,11 +34,18 @@ def cells(path):
 
 
 def test_the_manual_runs_and_the_shipped_demo_is_current(tmp_path):
-    lines = dict.fromkeys(line for block in blocks("sh") for line in block.splitlines() if line.startswith("xlmodels"))
-    programs = [*(["-m", *shlex.split(line)] for line in lines), *(["-c", block] for block in blocks("python"))]
+    lines = dict.fromkeys(
+        line for block in blocks("sh") for line in block.splitlines() if line.startswith("xlmodels")
+    )
+    programs = [
+        *(["-m", *shlex.split(line)] for line in lines),
+        *(["-c", block] for block in blocks("python")),
+    ]
     assert len(programs) > 8
     for program in programs:
-        done = subprocess.run([sys.executable, *program], cwd=tmp_path, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            [sys.executable, *program], cwd=tmp_path, capture_output=True, encoding="utf-8"
+        )
         assert done.returncode == 0, (program, done.stderr)
 
     demo = tmp_path / "xlmodels-demo" / "concrete.xlsx"
@@ -47,16 +58,23 @@ def test_the_manual_runs_and_the_shipped_demo_is_current(tmp_path):
 
 @pytest.mark.parametrize("name", [*TEMPLATES, "self-test"])
 def test_a_shipped_workbook_is_current(name, tmp_path):
-    (tmp_path / "new.xlsx").write_bytes(template_bytes(name) if name in TEMPLATES else self_test_bytes())
+    (tmp_path / "new.xlsx").write_bytes(
+        template_bytes(name) if name in TEMPLATES else self_test_bytes()
+    )
     assert cells(ROOT / "workbooks" / f"{name}.xlsx").keys() == cells(tmp_path / "new.xlsx").keys()
     if name in TEMPLATES:
         assert cells(ROOT / "workbooks" / f"{name}.xlsx") == cells(tmp_path / "new.xlsx")
 
 
 def test_the_shipped_equation_gives_the_papers_value():
-    for model in (*shipped().values(), xlmodels.load(ROOT / "trained" / "rac-splitting-tensile.xlmodel")):
+    for model in (
+        *shipped().values(),
+        xlmodels.load(ROOT / "trained" / "rac-splitting-tensile.xlmodel"),
+    ):
         assert model.predict([2, 400, 600, 65, 45, 50])[0] == pytest.approx(50.16)
-        assert model.interval([2, 400, 600, 65, 45, 50])[0] == pytest.approx([39.62, 63.82], abs=0.001)
+        assert model.interval([2, 400, 600, 65, 45, 50])[0] == pytest.approx(
+            [39.62, 63.82], abs=0.001
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -66,7 +84,11 @@ def test_links_lead_to_files(page):
 
 
 def test_the_wheel_holds_every_file_of_the_package(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
     files = [path for path in (ROOT / "xlmodels").rglob("*.*") if path.suffix != ".pyc"]
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {path.relative_to(ROOT).as_posix() for path in files} <= set(wheel.namelist())

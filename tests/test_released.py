@@ -10,10 +10,10 @@ import pytest
 
 import xlmodels
 from xlmodels import jobs
-from xlmodels.data.cells import sheet_names
+from xlmodels.data.readers.workbooks import sheet_names
 from xlmodels.study.settings import Settings
 from xlmodels.workbook.host import FileHost
-from xlmodels.workbook.setup import read_studies
+from xlmodels.workbook.setup.writing import read_studies
 
 FOLDER = Path(__file__).parent / "released" / "1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
@@ -30,7 +30,15 @@ def test_a_stored_model_gives_the_same_results(name):
 def test_a_stored_workbook_keeps_its_study_and_can_be_retrained(tmp_path):
     path = Path(shutil.copy(FOLDER / "simulated.xlsx", tmp_path))
     sheets = sheet_names(path)
-    listed = Settings("beam", "Simulated", "M (kN·m)", group="Author", models=("blend", "equation"), level=0.9, seed=3)
+    listed = Settings(
+        "beam",
+        "Simulated",
+        "M (kN·m)",
+        group="Author",
+        models=("blend", "equation"),
+        level=0.9,
+        seed=3,
+    )
     assert read_studies(path) == [listed]
     jobs.train(FileHost(path), replace(listed, models=("m5p", "equation")))
     assert set(sheet_names(path)) >= set(sheets)

@@ -11,7 +11,13 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Model", "fit", "load", "read_table"]
-_HOMES = {"InputError": "errors", "Model": "model.model", "fit": "jobs", "load": "jobs", "read_table": "data.table"}
+_HOMES = {
+    "InputError": "errors",
+    "Model": "model.model",
+    "fit": "jobs",
+    "load": "jobs",
+    "read_table": "data.table",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-from xlmodels.cli import main
+from xlmodels.cli.commands import main
 
 if __name__ == "__main__":
     main()

@@ -15,7 +15,9 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def replace_file(path: Path, content: bytes, verify: Callable[[Path], object] | None = None) -> None:
+def replace_file(
+    path: Path, content: bytes, verify: Callable[[Path], object] | None = None
+) -> None:
     """Write beside `path`, let `verify` raise if the result is wrong, and only then take the place of `path`."""
     path = path.resolve()
     temporary = path.with_name(f".{path.stem}.{os.getpid()}.tmp{path.suffix}")
@@ -31,7 +33,9 @@ def replace_file(path: Path, content: bytes, verify: Callable[[Path], object] | 
             shutil.copymode(path, temporary)
         temporary.replace(path)
     except PermissionError as error:
-        raise InputError(f"Cannot write {path}. If it is open in Excel, close it; or choose another file.") from error
+        raise InputError(
+            f"Cannot write {path}. If it is open in Excel, close it; or choose another file."
+        ) from error
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Nothing was changed.") from error
     finally:

@@ -36,10 +36,15 @@ def match(name: object, options: Iterable[str], kind: str) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise InputError(f"The {kind} '{label(name)}' could be {listed(found, 'or')}. Type it exactly.")
+        raise InputError(
+            f"The {kind} '{label(name)}' could be {listed(found, 'or')}. Type it exactly."
+        )
     lowered = {label(option).lower(): option for option in options}
     typed = label(name).lower()
-    near = [*get_close_matches(typed, lowered, cutoff=0.5), *(key for key in lowered if key.startswith(typed))]
+    near = [
+        *get_close_matches(typed, lowered, cutoff=0.5),
+        *(key for key in lowered if key.startswith(typed)),
+    ]
     if near:
         hint = f" Did you mean {listed([lowered[key] for key in dict.fromkeys(near)][:3], 'or')}?"
     else:

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.addin.excel import Excel
-from xlmodels.addin import library, server
+from xlmodels.addin import server
+from xlmodels.addin.cells import library
 from xlmodels.model.model import Model
 
 

@@ -15,12 +15,15 @@ from pyopenvba.interpreter._inventory import members_of
 from pyopenvba.interpreter._objects import MemberSpec, VBAObject, member, method
 from pyopenvba.interpreter._values import EMPTY, MISSING, VBAArray, VBAErrorValue, VBAInt, error
 
-from xlmodels.addin import live, server, sources
-from xlmodels.workbook.book import Book
+from xlmodels.addin import live, server
+from xlmodels.addin.build import sources
+from xlmodels.xlsx.book import Book
 
 NA, VALUE = VBAErrorValue(2042), VBAErrorValue(2015)
 _MAIN = "xl/workbook.xml"
-_WORKBOOK_TAG = b'<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships" '
+_WORKBOOK_TAG = (
+    b'<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships" '
+)
 _BRIDGE = """
 Public Function GetConfig(key): GetConfig = Application.StandIn.Interpreter: End Function
 Public Function IsFullName(path): IsFullName = InStr(path, "/") > 0: End Function
@@ -36,7 +39,10 @@ def com(value):
         return 0x800A0000 + value.number - 2**32
     if isinstance(value, VBAArray) and value.dimensions == 2:
         (top, bottom), (left, right) = value.bounds
-        return tuple(tuple(com(value.get([r, c])) for c in range(left, right + 1)) for r in range(top, bottom + 1))
+        return tuple(
+            tuple(com(value.get([r, c])) for c in range(left, right + 1))
+            for r in range(top, bottom + 1)
+        )
     if isinstance(value, VBAArray):
         return tuple(map(com, value.elements()))
     return None if value is EMPTY else float(value) if isinstance(value, VBAInt) else value
@@ -64,16 +70,31 @@ class Excel(VBAObject):
         self.app, self.caller = ExcelApplication(), VBAErrorValue(2023)
         self.interpreter, self.start_failure = "/venv/python", ""
         self.starts, self.tickets, self.full_calculations, self.copies_objects = 0, 0, 0, False
-        self.calls, self.commands, self.alerts, self.statuses, self.opened, self.links = [], [], [], [], [], {}
+        self.calls, self.commands, self.alerts, self.statuses, self.opened, self.links = (
+            [],
+            [],
+            [],
+            [],
+            [],
+            {},
+        )
         self.hidden, self.described = True, {}
         self._extend(monkeypatch)
-        self.app.add_module(f'Function Environ(name): Environ = "{temporary}": End Function', name="Machine")
+        self.app.add_module(
+            f'Function Environ(name): Environ = "{temporary}": End Function', name="Machine"
+        )
         self.app.add_module(_BRIDGE, name="XlwingsBridge", kind="class")
         for file_name, text in sources.modules().items():
             name, suffix = file_name.split(".")
             text = text.replace('"\\xlmodels-" & ticket & "\\"', '"/xlmodels-" & ticket & "/"')
-            if name == "ThisWorkbook":  # the interpreter has no application events, so tests call the handlers
-                name, suffix, text = "Events", "bas", re.sub("Private WithEvents|Private(?= Sub)", "Public", text)
+            if (
+                name == "ThisWorkbook"
+            ):  # the interpreter has no application events, so tests call the handlers
+                name, suffix, text = (
+                    "Events",
+                    "bas",
+                    re.sub("Private WithEvents|Private(?= Sub)", "Public", text),
+                )
             self.app.add_module(text, name=name, kind="standard" if suffix == "bas" else "class")
 
     def open(self, path):
@@ -97,7 +118,9 @@ class Excel(VBAObject):
         with monkeypatch.context() as patch:
             serve = self.macro("'xlmodels.xlam'!XlmServe")
             patch.setattr(
-                live, "run", lambda app, ticket: hosts.append(live.LiveHost(lambda *ask: serve(ticket, *ask)))
+                live,
+                "run",
+                lambda app, ticket: hosts.append(live.LiveHost(lambda *ask: serve(ticket, *ask))),
             )
             self.press("train")
         hosts[0].folder.mkdir()
@@ -141,19 +164,32 @@ class Excel(VBAObject):
     @method
     def RunPython(self, command):
         self.commands.append(command)
-        live.run(self, re.fullmatch(r"import xlmodels.addin.live; xlmodels.addin.live.main\('(\w+)'\)", command)[1])
+        live.run(
+            self,
+            re.fullmatch(
+                r"import xlmodels.addin.live; xlmodels.addin.live.main\('(\w+)'\)", command
+            )[1],
+        )
 
     @method
     def CallUDF(self, module, name, arguments):
         assert module == server.__name__
         self.calls.append(com(arguments))
         reply = getattr(server, name)(*com(arguments))
-        return reply if isinstance(reply, bool) else vba(reply[0] if len(reply[0]) > 1 else reply[0][0])
+        return (
+            reply
+            if isinstance(reply, bool)
+            else vba(reply[0] if len(reply[0]) > 1 else reply[0][0])
+        )
 
     def _extend(self, monkeypatch):
         def add(owner, name, getter, *parameters, setter=None):
-            assert owner is Workbooks or name.lower() in members_of(owner.__name__, "excel")  # Excel's type library
-            spec = MemberSpec(name, "method" if parameters else "property", getter, setter, parameters=parameters)
+            assert owner is Workbooks or name.lower() in members_of(
+                owner.__name__, "excel"
+            )  # Excel's type library
+            spec = MemberSpec(
+                name, "method" if parameters else "property", getter, setter, parameters=parameters
+            )
             monkeypatch.setitem(owner._vba_members, name.lower(), spec)
 
         def calculate_full(application):
@@ -180,13 +216,35 @@ class Excel(VBAObject):
             assert not self.hidden, "MacroOptions fails while the add-in is hidden"
             self.described[macro.rpartition("!")[2]] = description
 
-        monkeypatch.setitem(Application._vba_members, "standin", MemberSpec("StandIn", "property", lambda _: self))
-        monkeypatch.setattr(Validation, "_stored", lambda validation, kind, text: str(text).removeprefix("="))
-        add(Application, "MacroOptions", describe, "Macro", "Description", "Category", "ArgumentDescriptions")
-        add(Workbook, "IsAddin", lambda book: self.hidden, setter=lambda book, value: setattr(self, "hidden", value))
+        monkeypatch.setitem(
+            Application._vba_members, "standin", MemberSpec("StandIn", "property", lambda _: self)
+        )
+        monkeypatch.setattr(
+            Validation, "_stored", lambda validation, kind, text: str(text).removeprefix("=")
+        )
+        add(
+            Application,
+            "MacroOptions",
+            describe,
+            "Macro",
+            "Description",
+            "Category",
+            "ArgumentDescriptions",
+        )
+        add(
+            Workbook,
+            "IsAddin",
+            lambda book: self.hidden,
+            setter=lambda book, value: setattr(self, "hidden", value),
+        )
         add(Application, "Caller", lambda application: self.caller)
         add(Application, "CalculateFull", calculate_full)
-        add(Application, "CopyObjectsWithCells", lambda application: self.copies_objects, setter=set_copies_objects)
+        add(
+            Application,
+            "CopyObjectsWithCells",
+            lambda application: self.copies_objects,
+            setter=set_copies_objects,
+        )
         add(Workbooks, "Add", add_book, "Template")
         add(Workbook, "SaveCopyAs", _save_copy, "Filename")
         add(Workbooks, "Open", _open, "Filename")
@@ -212,11 +270,13 @@ class Excel(VBAObject):
         if target.vba_get("ProtectContents"):
             raise error(1004, "The cell or chart you're trying to change is on a protected sheet.")
         target.cells_ = {
-            place: Cell(value=cell.value, formula=_short(cell.formula)) for place, cell in source.cells_.items()
+            place: Cell(value=cell.value, formula=_short(cell.formula))
+            for place, cell in source.cells_.items()
         }
         prefix = f"'[{source.book.name}]"
         target.validations = [
-            replace(rule, formula1=re.sub("^'", prefix, rule.formula1)) for rule in source.validations
+            replace(rule, formula1=re.sub("^'", prefix, rule.formula1))
+            for rule in source.validations
         ]
         if any("!" in (cell.formula or "") for cell in source.cells_.values()):
             self.links.setdefault(target.book, set()).add(source.book.FullName())

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from xlmodels.addin.library import Library
+from xlmodels.addin.cells.library import Library
 from xlmodels.model.features import Encoding, Indicator, Number
+from xlmodels.model.fitted import Predictor
+from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.inputs import Input
 from xlmodels.model.intervals import Normal
 from xlmodels.model.model import Model
-from xlmodels.model.predictor import Predictor
-from xlmodels.model.rules import Rules
-from xlmodels.report.draft import Draft
 from xlmodels.workbook import embedded
+from xlmodels.xlsx.draft import Draft
 
 
 def model_of(fitted, names="abc", band=Normal(mean=0.0, sd=1.0)):  # noqa: B008
@@ -23,13 +23,17 @@ def plain(width):
 
 
 def line(*slopes, names="abc"):
-    return model_of(Predictor(plain(len(slopes)), Rules.line(0, np.array(slopes, float))), names[: len(slopes)])
+    return model_of(
+        Predictor(plain(len(slopes)), Rules.line(0, np.array(slopes, float))), names[: len(slopes)]
+    )
 
 
 def graded():
     """y = a, and 100 more for the grade "1"."""
     columns = (Input.number("a", np.array([0.0, 10.0])), Input.category("grade", ["1", "a"]))
-    fitted = Predictor(Encoding((Number(0), Indicator(1, (0,)))), Rules.line(0, np.array([1.0, 100.0])))
+    fitted = Predictor(
+        Encoding((Number(0), Indicator(1, (0,)))), Rules.line(0, np.array([1.0, 100.0]))
+    )
     return Model("y", "", "made-up", columns, fitted, np.zeros((1, 2)))
 
 

@@ -12,10 +12,10 @@ from oletools.olevba import VBA_Parser
 from pyopenvba.apps.excel import ExcelApplication
 from pyvbaanalysis import analyze_office_file
 
-from xlmodels.addin import sources
-from xlmodels.addin.actions import BUTTONS
-from xlmodels.addin.bridge import bridge_source
-from xlmodels.addin.build import addin_bytes, build, xlwings_file
+from xlmodels.addin.build import sources
+from xlmodels.addin.build.bridge import bridge_source
+from xlmodels.addin.build.xlam import addin_bytes, build, xlwings_file
+from xlmodels.addin.ribbon.actions import BUTTONS
 from xlmodels.errors import InputError
 
 _PROCEDURE = r"^(?:Public |Private )?(Function|Sub) ({})\(.*?^End \1"
@@ -31,7 +31,10 @@ def addin(tmp_path_factory):
 def found(addin):
     """The built file's modules, as olevba reads them."""
     macros = VBA_Parser(str(addin)).extract_all_macros()
-    return {name: re.sub(r"(?m)^Attribute .*\n", "", code.replace("\r\n", "\n")) for _, _, name, code in macros}
+    return {
+        name: re.sub(r"(?m)^Attribute .*\n", "", code.replace("\r\n", "\n"))
+        for _, _, name, code in macros
+    }
 
 
 @pytest.fixture(scope="module")
@@ -66,13 +69,21 @@ def test_vba_that_is_not_as_expected_stops_the_build(original, edit):
 
 def test_pyvbaanalysis_finds_no_error_and_nothing_at_all_in_our_modules(addin):
     ours = {name.split(".")[0] for name in sources.modules()}
-    problems = [(module, problem) for module, listed in analyze_office_file(addin).items() for problem in listed]
-    assert [(at, item.message) for at, item in problems if at in ours or item.severity.value == "error"] == []
+    problems = [
+        (module, problem)
+        for module, listed in analyze_office_file(addin).items()
+        for problem in listed
+    ]
+    assert [
+        (at, item.message) for at, item in problems if at in ours or item.severity.value == "error"
+    ] == []
 
 
 def syntax_errors(text):
     text = re.sub(r"(?m)^ *#.*\n", "", text)  # keeps the code for both systems
-    parser = vbaParser(CommonTokenStream(vbaLexer(InputStream(f'Attribute VB_Name = "Checked"\n{text}\n'))))
+    parser = vbaParser(
+        CommonTokenStream(vbaLexer(InputStream(f'Attribute VB_Name = "Checked"\n{text}\n')))
+    )
     parser.startRule()
     return parser.getNumberOfSyntaxErrors()
 
@@ -84,28 +95,39 @@ def test_antlr_parses_our_modules(name):
 
 def test_antlr_parses_the_lines_that_were_rewritten_and_rejects_a_fault(found):
     lines = [
-        line for line in found["XlwingsBridge.cls"].splitlines() if re.search(r"ComSpec| -P|AppleScriptTask\(", line)
+        line
+        for line in found["XlwingsBridge.cls"].splitlines()
+        if re.search(r"ComSpec| -P|AppleScriptTask\(", line)
     ]
     lines = [line + ' "")' * line.endswith("_") for line in lines]
     assert len(lines) == 7
-    assert not syntax_errors("\n".join(["Sub Patched()", *lines, "End Sub"]).replace('_ "")', '"")'))
+    assert not syntax_errors(
+        "\n".join(["Sub Patched()", *lines, "End Sub"]).replace('_ "")', '"")')
+    )
     assert syntax_errors("Sub Faulty()\nx = (1\nEnd Sub")
 
 
 def test_each_button_has_a_unique_id_an_action_and_a_public_callback(addin, found):
-    controls = list(ElementTree.fromstring(zipfile.ZipFile(addin).read("customUI/customUI.xml")).iter())
+    controls = list(
+        ElementTree.fromstring(zipfile.ZipFile(addin).read("customUI/customUI.xml")).iter()
+    )
     ids = [control.get("id") for control in controls if control.get("id")]
     buttons = [control for control in controls if control.tag.endswith("}button")]
     assert len(ids) == len(set(ids))
     assert {button.get("id").partition("_")[0] for button in buttons} == set(BUTTONS)
     for button in buttons:
-        assert f"\nPublic Sub {button.get('onAction')}(control As IRibbonControl)\n" in found["XlmRibbon.bas"]
+        assert (
+            f"\nPublic Sub {button.get('onAction')}(control As IRibbonControl)\n"
+            in found["XlmRibbon.bas"]
+        )
 
 
 def test_no_function_is_volatile_and_no_cell_can_call_xlwings(found):
     assert not any("Volatile" in code for code in found.values())
     callable_by_cells = "\n".join(code for name, code in found.items() if name.endswith(".bas"))
-    assert not re.search(r"Declare |(Function|Sub) (RunPython|Execute|XLPy|SaveConfig)", callable_by_cells)
+    assert not re.search(
+        r"Declare |(Function|Sub) (RunPython|Execute|XLPy|SaveConfig)", callable_by_cells
+    )
 
 
 def launch(bridge, workbook_name):
@@ -125,11 +147,17 @@ def launch(bridge, workbook_name):
         stub = re.search(_PROCEDURE.format(name), bridge, re.M | re.S)[0]
         bridge = bridge.replace(stub, f"{stub.splitlines()[0]}\n{body}\nEnd Function")
     bridge += "\nFunction Run(command, style, wait)\nDebug.Print command\nEnd Function\n"
-    bridge = re.sub(r"(?m)^( *#[^'\n]*)'.*", r"\1", bridge)  # the interpreter trips on a comment after a directive
+    bridge = re.sub(
+        r"(?m)^( *#[^'\n]*)'.*", r"\1", bridge
+    )  # the interpreter trips on a comment after a directive
     app = ExcelApplication()
     app.add_workbook().name = "xlmodels.xlam"
     app.application.this_workbook = app.workbook
-    app.add_module(bridge.replace("Application.Hwnd", "1").replace("Kill LOG_FILE", ""), name="Bridge", kind="class")
+    app.add_module(
+        bridge.replace("Application.Hwnd", "1").replace("Kill LOG_FILE", ""),
+        name="Bridge",
+        kind="class",
+    )
     app.add_module(
         r"""
         Function Environ(name)
@@ -156,7 +184,10 @@ def test_no_workbook_or_file_beside_it_has_a_say_in_what_runs(found):
     assert len(commands) == 2
     for command in commands:
         assert command.startswith("C:\\Windows\\cmd.exe ") and "evil" not in command
-        assert '"C:\\my venv\\Scripts\\python.exe" -B -P -c "' in command and 'prepare_sys_path(\\"false;' in command
+        assert (
+            '"C:\\my venv\\Scripts\\python.exe" -B -P -c "' in command
+            and 'prepare_sys_path(\\"false;' in command
+        )
 
 
 def test_with_no_ticket_a_workbook_gets_nothing_done(excel):

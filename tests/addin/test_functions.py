@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from tests.addin.models import graded, library_of, line, model_of, plain
-from xlmodels.addin import sources
-from xlmodels.addin.cells import CellError
-from xlmodels.addin.functions import FUNCTIONS, call
-from xlmodels.addin.library import FILES, Library
+from xlmodels.addin.build import sources
+from xlmodels.addin.cells.arguments import CellError
+from xlmodels.addin.cells.functions import FUNCTIONS, call
+from xlmodels.addin.cells.library import FILES, Library
 from xlmodels.examples.published import shipped
-from xlmodels.model.kernel import Kernel
-from xlmodels.model.predictor import Predictor
+from xlmodels.model.fitted import Predictor
+from xlmodels.model.forms.kernel import Kernel
 
 FAILED = [[CellError.VALUE]]
 NA, DIV0, SPILL, UNKNOWN = -2146826246, -2146826281, -2146826243, -2146826240
@@ -19,11 +19,15 @@ NA, DIV0, SPILL, UNKNOWN = -2146826246, -2146826281, -2146826243, -2146826240
 
 @pytest.fixture
 def book():
-    return library_of(one=line(2), three=line(1, 10, 100), graded=graded(), depths=line(1, 10, names="Dd"))
+    return library_of(
+        one=line(2), three=line(1, 10, 100), graded=graded(), depths=line(1, 10, names="Dd")
+    )
 
 
 def predicted(book, model, rows):
-    return [None if math.isnan(value) else value for (value,) in call("XM_PREDICT", book, model, rows)]
+    return [
+        None if math.isnan(value) else value for (value,) in call("XM_PREDICT", book, model, rows)
+    ]
 
 
 def reasons(book, model, rows):
@@ -38,7 +42,9 @@ def test_many_single_rows_agree_with_one_block_and_the_model_loads_once(book, lo
 
 
 def test_a_category_trained_as_1_matches_1_point_0(book):
-    assert predicted(book, "graded", ((2.0, 1.0), (2.0, "1"), (2, 1), (2.0, "A"), (2.0, 2.5))) == [102] * 3 + [2, None]
+    assert predicted(book, "graded", ((2.0, 1.0), (2.0, "1"), (2, 1), (2.0, "A"), (2.0, 2.5))) == [
+        102
+    ] * 3 + [2, None]
 
 
 def test_blanks_are_alike_and_never_zero_and_rows_stay_aligned(book):
@@ -47,10 +53,14 @@ def test_blanks_are_alike_and_never_zero_and_rows_stay_aligned(book):
     assert reasons(book, "three", rows) == ["b is blank", "b is blank", "the row is empty", ""]
 
 
-@pytest.mark.parametrize(("code", "text"), [(NA, "#N/A"), (DIV0, "#DIV/0!"), (SPILL, "#SPILL!"), (UNKNOWN, "#ERROR!")])
+@pytest.mark.parametrize(
+    ("code", "text"), [(NA, "#N/A"), (DIV0, "#DIV/0!"), (SPILL, "#SPILL!"), (UNKNOWN, "#ERROR!")]
+)
 def test_an_error_cell_is_named_and_never_imputed(code, text):
     model = line(1, 1)
-    forgiving = type(model)(**{**vars(model), "columns": (model.columns[0], type(model.columns[1])("b", blank=True))})
+    forgiving = type(model)(
+        **{**vars(model), "columns": (model.columns[0], type(model.columns[1])("b", blank=True))}
+    )
     book, rows = library_of(m=forgiving), ((code, code), (1.0, code), (1.0, None))
     assert predicted(book, "m", rows) == [None, None, 1]
     assert reasons(book, "m", rows)[1] == f"b is '{text}', which is not a number"
@@ -61,12 +71,18 @@ def test_an_error_cell_is_named_and_never_imputed(code, text):
 def test_every_shape_gives_a_column_or_an_error(book, model, height, width):
     cells = 1.0 if height == width == 1 else ((1.0,) * width,) * height
     fits = width == len(book.model(model).inputs)
-    assert call("XM_PREDICT", book, model, cells) == ([[2 if width == 1 else 111]] * height if fits else FAILED)
+    assert call("XM_PREDICT", book, model, cells) == (
+        [[2 if width == 1 else 111]] * height if fits else FAILED
+    )
     assert fits or "side by side" in reasons(book, model, cells)[0]
 
 
 def test_headers_are_matched_by_name_and_other_columns_ignored(book):
-    rows = (("Specimen", "C ", None, "a", "b"), ("S1", 3.0, NA, 1.0, 2.0), ("S2", 1.0, None, 1.0, 1.0))
+    rows = (
+        ("Specimen", "C ", None, "a", "b"),
+        ("S1", 3.0, NA, 1.0, 2.0),
+        ("S2", 1.0, None, 1.0, 1.0),
+    )
     assert predicted(book, "three", rows) == [321, 111]
     assert predicted(book, "depths", (("d", "D"), (1.0, 2.0))) == [12]
 
@@ -90,10 +106,16 @@ def test_a_level_spelt_like_an_input_is_not_a_header(book):
     assert predicted(book, "graded", ((1.0, "a"), (2.0, "a"))) == [1, 2]
 
 
-@pytest.mark.parametrize("name", [name for name, function in FUNCTIONS.items() if "model" in function.arguments])
+@pytest.mark.parametrize(
+    "name", [name for name, function in FUNCTIONS.items() if "model" in function.arguments]
+)
 def test_an_unknown_model_is_an_error_that_xm_check_explains(book, name):
-    arguments = ["thre", 1.0, "a", 1.0][: sum(not FUNCTIONS[name].is_optional(a) for a in FUNCTIONS[name].arguments)]
-    expected = [["There is no model 'thre'. Did you mean 'three'?"]] if name == "XM_CHECK" else FAILED
+    arguments = ["thre", 1.0, "a", 1.0][
+        : sum(not FUNCTIONS[name].is_optional(a) for a in FUNCTIONS[name].arguments)
+    ]
+    expected = (
+        [["There is no model 'thre'. Did you mean 'three'?"]] if name == "XM_CHECK" else FAILED
+    )
     assert call(name, book, *arguments) == expected
 
 
@@ -103,7 +125,10 @@ def test_xm_check_explains_a_level_or_an_input_name(book):
 
     assert "0.95" in reason((1.0, 1.0, 1.0), 95.0)
     assert "There is no input 'depth'" in reason((1.0, 1.0, 1.0), None, "depth")
-    assert (reason((None, 1.0, 1.0), 0.95, "a"), reason((1.0, None, 1.0), None, "a")) == ("", "b is blank")
+    assert (reason((None, 1.0, 1.0), 0.95, "a"), reason((1.0, None, 1.0), None, "a")) == (
+        "",
+        "b is blank",
+    )
 
 
 @pytest.mark.parametrize("level", ["", "0.9", 95.0, 0.0, NA, True, ((0.9, 0.8),)])
@@ -119,14 +144,21 @@ def test_intervals_and_contributions(book):
 
 def test_equations(book):
     assert call("XM_EQUATION", book, "one") == [["always", "y = 0 + 2 · a"]]
-    assert call("XM_EQUATION", book, "one", ((1.0,), (999.0,))) == [["always", "y = 0 + 2 · a"], [CellError.NA] * 2]
+    assert call("XM_EQUATION", book, "one", ((1.0,), (999.0,))) == [
+        ["always", "y = 0 + 2 · a"],
+        [CellError.NA] * 2,
+    ]
     bump = Kernel("gauss", np.zeros((1, 1)), np.ones(1), np.ones(1), np.zeros(1), 0.0)
-    assert call("XM_EQUATION", library_of(m=model_of(Predictor(plain(1), bump), "a")), "m") == FAILED
+    assert (
+        call("XM_EQUATION", library_of(m=model_of(Predictor(plain(1), bump), "a")), "m") == FAILED
+    )
 
 
 def test_info_and_models(book):
     assert call("XM_INFO", book, "graded")[3:] == [["a", "0 to 10"], ["grade", "1, a"]]
-    assert call("XM_MODELS", book) == [[name] for name in ["depths", "graded", "one", "three", *shipped()]]
+    assert call("XM_MODELS", book) == [
+        [name] for name in ["depths", "graded", "one", "three", *shipped()]
+    ]
 
 
 def test_a_workbook_s_model_comes_before_a_shipped_one():
@@ -164,11 +196,15 @@ def test_a_network_path_is_refused_before_it_is_touched(monkeypatch, tmp_path, f
 
 
 def test_the_reference_page_is_current():
-    assert (Path(__file__).parents[2] / "docs/functions.md").read_text("utf-8") == sources.reference()
+    assert (Path(__file__).parents[2] / "docs/functions.md").read_text(
+        "utf-8"
+    ) == sources.reference()
 
 
 @pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
 def test_help_fits_excel_and_covers_each_argument(function):
     code = function.body.__code__
     assert list(function.arguments) == list(code.co_varnames[1 : code.co_argcount])
-    assert all(0 < len(text) <= 255 for text in [function.paragraphs[0], *function.arguments.values()])
+    assert all(
+        0 < len(text) <= 255 for text in [function.paragraphs[0], *function.arguments.values()]
+    )

@@ -12,11 +12,17 @@ from pyopenvba.interpreter._values import error
 from tests.addin.excel import recalculated
 from tests.addin.models import line
 from xlmodels.errors import InputError
-from xlmodels.report.draft import Draft
 from xlmodels.workbook import embedded, update
 from xlmodels.workbook.host import FileHost
+from xlmodels.xlsx.draft import Draft
 
-SETTINGS = ["ScreenUpdating", "DisplayAlerts", "EnableEvents", "CopyObjectsWithCells", "Calculation"]
+SETTINGS = [
+    "ScreenUpdating",
+    "DisplayAlerts",
+    "EnableEvents",
+    "CopyObjectsWithCells",
+    "Calculation",
+]
 
 
 def draft(sheets, **names):
@@ -77,7 +83,9 @@ def test_ten_rows_then_three_leave_none_behind_and_the_user_s_formulas_follow(ho
 
 
 def test_new_sheets_come_last_keep_their_visibility_and_read_this_workbook(host):
-    package = draft({"m Calculator": [["='m Model'!A1+m_best"]], "m Model": [[5]]}, m_best="'m Model'!$A$1")
+    package = draft(
+        {"m Calculator": [["='m Model'!A1+m_best"]], "m Model": [[5]]}, m_best="'m Model'!$A$1"
+    )
     package.book["m Model"].sheet_state = "hidden"
     host.put(package.to_bytes())
     book = saved(host)
@@ -90,8 +98,15 @@ def test_new_sheets_come_last_keep_their_visibility_and_read_this_workbook(host)
 
 
 def test_only_what_is_dropped_goes(host):
-    host.put(draft({"other": [[1]]}).to_bytes(), drop=["M ROWS", "absent"], drop_names=["M_best", "absent"])
-    assert (saved(host).sheetnames, list(saved(host).defined_names)) == (["Data", "other"], ["theirs"])
+    host.put(
+        draft({"other": [[1]]}).to_bytes(),
+        drop=["M ROWS", "absent"],
+        drop_names=["M_best", "absent"],
+    )
+    assert (saved(host).sheetnames, list(saved(host).defined_names)) == (
+        ["Data", "other"],
+        ["theirs"],
+    )
 
 
 def test_a_stored_study_is_known_for_ours_the_next_time(host):
@@ -117,21 +132,33 @@ def test_the_live_host_reads_unsaved_edits_and_saves_nothing(excel, live, path):
 
 def test_a_drop_down_fed_by_another_sheet_is_not_left_linked(excel, live):
     package = draft({"m Rows": [["A"]], "m Model": [["A"], ["B"]]})
-    package.book["m Rows"].add_data_validation(DataValidation("list", "'m Model'!$A$1:$A$2", sqref="A1:A9"))
+    package.book["m Rows"].add_data_validation(
+        DataValidation("list", "'m Model'!$A$1:$A$2", sqref="A1:A9")
+    )
     live.put(package.to_bytes())
-    assert excel.app.evaluate('Worksheets("m Rows").Range("A9").Validation.Formula1') == "='m Model'!$A$1:$A$2"
+    assert (
+        excel.app.evaluate('Worksheets("m Rows").Range("A9").Validation.Formula1')
+        == "='m Model'!$A$1:$A$2"
+    )
 
 
 def test_the_user_s_formulas_on_our_sheet_never_travel_in_the_package(excel, live):
     own = ["=Data!B1+1", "=Data!B1+2"]
-    excel.do(*(f'Worksheets("m Rows").Cells({row}, 3).Formula = "{text}"' for row, text in enumerate(own, 1)))
+    excel.do(
+        *(
+            f'Worksheets("m Rows").Cells({row}, 3).Formula = "{text}"'
+            for row, text in enumerate(own, 1)
+        )
+    )
     live.put(draft({"m Rows": [[1, "=A1*2", own[0]], [7, '="a!b[c]"', own[1]]]}).to_bytes())
     sent = openpyxl.load_workbook(live.ask("package"))["m Rows"]
     assert list(sent.values) == [(1, "=A1*2", None), (7, '="a!b[c]"', None)]
     assert [cell.value for cell in saved(live)["m Rows"]["C"]] == own
 
 
-def test_an_excel_without_lambda_takes_the_sheets_and_drops_the_old_function(excel, live, monkeypatch):
+def test_an_excel_without_lambda_takes_the_sheets_and_drops_the_old_function(
+    excel, live, monkeypatch
+):
     def refusing(names, name, formula, *more):
         if "LAMBDA" in formula.upper():
             raise error(1004, "The syntax of this name isn't correct.")

@@ -21,7 +21,8 @@ def home(monkeypatch, tmp_path):
         home / "AppData/Roaming/Microsoft/Excel/XLSTART/xlwings.xlam",
         home / ".xlwings/xlwings.conf",
         home / "Library/Containers/com.microsoft.Excel/Data/xlwings.conf",
-        home / f"Library/Application Scripts/com.microsoft.Excel/xlwings-{version('xlwings')}.applescript",
+        home
+        / f"Library/Application Scripts/com.microsoft.Excel/xlwings-{version('xlwings')}.applescript",
     ):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"theirs")
@@ -29,7 +30,11 @@ def home(monkeypatch, tmp_path):
 
 
 def files(home):
-    return {path.relative_to(home).as_posix(): path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(home).as_posix(): path.read_bytes()
+        for path in home.rglob("*")
+        if path.is_file()
+    }
 
 
 def problems(platform):
@@ -40,7 +45,11 @@ def problems(platform):
     ("platform", "key", "added"),
     [
         ("win32", "INTERPRETER_WIN", ["XLSTART/xlmodels.xlam", ".xlmodels/xlmodels.conf"]),
-        ("darwin", "INTERPRETER_MAC", ["Excel/xlmodels.xlam", "Data/xlmodels.conf", "Excel/xlmodels.applescript"]),
+        (
+            "darwin",
+            "INTERPRETER_MAC",
+            ["Excel/xlmodels.xlam", "Data/xlmodels.conf", "Excel/xlmodels.applescript"],
+        ),
     ],
 )
 def test_install_doctor_and_uninstall_leave_xlwings_alone(home, platform, key, added):
@@ -48,7 +57,9 @@ def test_install_doctor_and_uninstall_leave_xlwings_alone(home, platform, key, a
     assert len(problems(platform)) == len(added)
     lines = install.install(platform)
     new = files(home).keys() - before.keys()
-    assert len(new) == len(added) and all(any(path.endswith(ending) for path in new) for ending in added)
+    assert len(new) == len(added) and all(
+        any(path.endswith(ending) for path in new) for ending in added
+    )
     assert install.places(platform).settings.read_text("utf-8") == f'"{key}","{sys.executable}"\n'
     assert ("XM_ functions do not" in lines[-1]) == (platform == "darwin")
     assert problems(platform) == []
@@ -63,7 +74,10 @@ def test_doctor_names_what_is_wrong(home, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "other/python.exe"))
     monkeypatch.setattr(install, "find_spec", lambda module: None)
     found = problems("win32")
-    assert all(word in text for word, text in zip([".xlam", ".conf", "pywin32", ".dll"], found, strict=True))
+    assert all(
+        word in text
+        for word, text in zip([".xlam", ".conf", "pywin32", ".dll"], found, strict=True)
+    )
 
 
 def test_an_add_in_that_excel_holds_open_is_left_with_its_settings(home, monkeypatch):

@@ -9,9 +9,9 @@ from tests.addin.models import draft_with, line
 from xlmodels import jobs
 from xlmodels.addin import install
 from xlmodels.examples.templates import TEMPLATES, template_bytes
-from xlmodels.workbook.book import Book
-from xlmodels.workbook.fields import FIELDS
-from xlmodels.workbook.setup import read_studies
+from xlmodels.workbook.setup.columns import FIELDS
+from xlmodels.workbook.setup.writing import read_studies
+from xlmodels.xlsx.book import Book
 
 SHEET = 'it\'s (1) & "more"'
 
@@ -42,10 +42,14 @@ def select(excel, address):
 
 def studies(excel, tmp_path):
     excel.app.workbook.vba_get("SaveCopyAs", [str(tmp_path / "copy.xlsx")])
-    return [(study.name, study.sheet, study.target) for study in read_studies(tmp_path / "copy.xlsx")]
+    return [
+        (study.name, study.sheet, study.target) for study in read_studies(tmp_path / "copy.xlsx")
+    ]
 
 
-def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_lists_it_once(excel, book, tmp_path):
+def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_lists_it_once(
+    excel, book, tmp_path
+):
     for address in ("E9", "E3", "C48"):
         select(excel, address)
         excel.press("setup")
@@ -61,10 +65,16 @@ def test_train_twice_with_unsaved_edits_and_the_cells_follow(excel, book, tmp_pa
     models = 1 + [field.name for field in FIELDS].index("models")
     excel.do(f'Worksheets("xlmodels").Cells(6, {models}).Value = "linear"')
     for slope in (1, 2):
-        excel.do("For r = 4 To 43", f"Worksheets(1).Cells(r, 5) = {slope} * Worksheets(1).Cells(r, 2) + 1", "Next")
+        excel.do(
+            "For r = 4 To 43",
+            f"Worksheets(1).Cells(r, 5) = {slope} * Worksheets(1).Cells(r, 2) + 1",
+            "Next",
+        )
         excel.press("train")
         assert excel.alerts[-1][0] == "info", excel.alerts[-1][1]
-        assert excel.cell('XM_PREDICT("y", Array(0.5, 0.5, 0.5))') == pytest.approx(1 + slope / 2, abs=1e-3)
+        assert excel.cell('XM_PREDICT("y", Array(0.5, 0.5, 0.5))') == pytest.approx(
+            1 + slope / 2, abs=1e-3
+        )
     assert book.active_sheet.name == "y Report"
     assert any(" of " in text for text in excel.statuses) and excel.status_bar is False
     assert not any((tmp_path / "temp").iterdir())
@@ -92,19 +102,27 @@ def test_export_asks_which_model_if_there_are_several(excel, base, tmp_path):
     excel.press("export")
     excel.press("export")
     (content,) = excel.opened
-    assert "second Calculator" in openpyxl.load_workbook(io.BytesIO(content), read_only=True).sheetnames
+    assert (
+        "second Calculator"
+        in openpyxl.load_workbook(io.BytesIO(content), read_only=True).sheetnames
+    )
     assert excel.alerts == [("critical", "No model was chosen, so nothing was done.")]
 
 
 def test_one_study_needs_no_question_though_it_keeps_an_equation(excel, base, tmp_path):
     opened(excel, base, tmp_path, m_equation=line(1), m=line(1, 10))
     excel.press("export")
-    assert "m Calculator" in openpyxl.load_workbook(io.BytesIO(excel.opened[0]), read_only=True).sheetnames
+    assert (
+        "m Calculator"
+        in openpyxl.load_workbook(io.BytesIO(excel.opened[0]), read_only=True).sheetnames
+    )
 
 
 def test_a_template_opens_even_with_no_workbook_open(excel):
     excel.press("new_0")
-    opened, wanted = (Book(content) for content in (*excel.opened, template_bytes(next(iter(TEMPLATES)))))
+    opened, wanted = (
+        Book(content) for content in (*excel.opened, template_bytes(next(iter(TEMPLATES))))
+    )
     assert list(opened.sheets) == list(wanted.sheets)
 
 
@@ -125,7 +143,11 @@ def test_check_installation_shows_the_doctor_s_findings(excel, monkeypatch):
 
 @pytest.mark.parametrize(
     ("address", "button", "message"),
-    [("A9", "setup", "must hold numbers"), ("A1", "predict", "Select cells in the rows"), ("A1", "train", "No study")],
+    [
+        ("A9", "setup", "must hold numbers"),
+        ("A1", "predict", "Select cells in the rows"),
+        ("A1", "train", "No study"),
+    ],
 )
 def test_a_mistake_gets_a_plain_message_and_changes_nothing(excel, book, address, button, message):
     select(excel, address)

@@ -52,4 +52,6 @@ def test_numbers_are_floats_and_only_errors_are_whole(served):
 
 
 def test_cells_load_no_training_or_writing_library(served):
-    assert not {"sklearn", "scipy", "lightgbm", "xgboost", "openpyxl", "pandas"} & set(served["modules"])
+    assert not {"sklearn", "scipy", "lightgbm", "xgboost", "openpyxl", "pandas"} & set(
+        served["modules"]
+    )

@@ -8,8 +8,8 @@ import pytest
 
 from tests.addin.excel import NA, VALUE
 from tests.addin.models import draft_with, line
-from xlmodels.addin.functions import FUNCTIONS
-from xlmodels.addin.selftest import self_test_bytes
+from xlmodels.addin.cells.functions import FUNCTIONS
+from xlmodels.addin.cells.selftest import self_test_bytes
 
 
 @pytest.fixture
@@ -28,7 +28,9 @@ def opened(excel, path, **models):
 def test_values_and_real_errors_come_back(excel, book):
     assert excel.cell('XM_PREDICT("m", Range("A1:B1"))') == 21
     assert excel.cell('XM_PREDICT("m", Range("A1:B3"))') == [[21], [NA], [NA]]
-    assert excel.cell('XM_INTERVAL("m", Array(1, 2), 0.9)') == [pytest.approx([21 - 1.644854, 21 + 1.644854])]
+    assert excel.cell('XM_INTERVAL("m", Array(1, 2), 0.9)') == [
+        pytest.approx([21 - 1.644854, 21 + 1.644854])
+    ]
     assert excel.cell('XM_PREDICT("nothing", Range("A1:B1"))') == VALUE
     assert excel.cell('XM_PREDICT("m", Range("A1:B1,A3:B3"))') == VALUE
     assert excel.cell('XM_CHECK("m", Range("A1:B3"))') == [
@@ -52,7 +54,9 @@ def test_python_starts_once_and_the_models_cross_once(excel, book, loads):
 
 def test_models_come_from_the_calling_cell_s_workbook_not_the_active_one(excel, book, tmp_path):
     other = opened(excel, tmp_path / "second.xlsx", m=line(2, 20))
-    assert [excel.cell('XM_PREDICT("m", Array(1, 2))', caller) for caller in (book, other, book)] == [21, 42, 21]
+    assert [
+        excel.cell('XM_PREDICT("m", Array(1, 2))', caller) for caller in (book, other, book)
+    ] == [21, 42, 21]
     assert excel.cell('XM_PREDICT("m", Array(1, 2))', excel.app.add_workbook()) == VALUE
 
 
@@ -63,7 +67,9 @@ def test_a_retrain_changes_the_cache_and_recalculates(excel, book, monkeypatch):
     assert excel.cell('XM_PREDICT("m", Array(1, 2))') == 42
 
 
-@pytest.mark.parametrize("event", ["AfterCalculate", "SheetSelectionChange ActiveSheet, ActiveCell"])
+@pytest.mark.parametrize(
+    "event", ["AfterCalculate", "SheetSelectionChange ActiveSheet, ActiveCell"]
+)
 def test_a_rewritten_model_file_recalculates(excel, book, tmp_path, event):
     excel.do(f"host_{event}")
     assert excel.starts == 0
@@ -108,10 +114,13 @@ def test_no_python_is_searched_for(excel, book, interpreter):
 
 def test_the_self_test_covers_every_function_and_claims_nothing_until_calculated():
     content = self_test_bytes()
-    formulas = " ".join(str(cell.value) for cell in openpyxl.load_workbook(io.BytesIO(content)).active["D"])
+    formulas = " ".join(
+        str(cell.value) for cell in openpyxl.load_workbook(io.BytesIO(content)).active["D"]
+    )
     assert set(re.findall(r"XM_[A-Z]+", formulas)) == set(FUNCTIONS)
     assert "pass" not in [
-        cell.value for cell in openpyxl.load_workbook(io.BytesIO(content), data_only=True).active["E"]
+        cell.value
+        for cell in openpyxl.load_workbook(io.BytesIO(content), data_only=True).active["E"]
     ]
 
 
@@ -131,7 +140,11 @@ def test_the_self_test_passes_through_the_wrappers_and_fails_without_them(excel,
     def constant(value):
         if isinstance(value, list):
             return "{" + ";".join(",".join(map(constant, row)) for row in value) + "}"
-        return f'"{value}"' if isinstance(value, str) else {NA: "#N/A", VALUE: "#VALUE!"}.get(value, repr(value))
+        return (
+            f'"{value}"'
+            if isinstance(value, str)
+            else {NA: "#N/A", VALUE: "#VALUE!"}.get(value, repr(value))
+        )
 
     def through_vba(found):
         call = re.sub(r"Inputs!([\w:]+)", r'Worksheets("Inputs").Range("\1")', found[0])

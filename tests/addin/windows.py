@@ -10,7 +10,9 @@ import sys
 from unittest.mock import MagicMock
 
 sys.modules.update(pandas=None, matplotlib=None)
-for name in "pythoncom pywintypes win32api win32con win32event win32gui win32process win32timezone".split():  # noqa: SIM905
+for name in (
+    "pythoncom pywintypes win32api win32con win32event win32gui win32process win32timezone".split()
+):  # noqa: SIM905
     sys.modules[name] = MagicMock()
 for name in ("", ".client", ".server", ".server.dispatcher", ".server.policy", ".server.util"):
     sys.modules[f"win32com{name}"] = MagicMock()
@@ -27,5 +29,10 @@ xlwings.engines.add(xlwings.Engine(impl=_xlwindows.engine))
 xlwings.func, xlwings.arg, xlwings.ret = udfs.xlfunc, udfs.xlarg, udfs.xlret
 _xlwindows.Apps.cleanup = None  # at exit it would look for Excel processes
 
-replies = [com_server.XLPython().CallUDF("xlmodels.addin.server", *call) for call in json.load(sys.stdin)]
-json.dump({"replies": replies, "modules": [name for name, module in sys.modules.items() if module]}, sys.stdout)
+replies = [
+    com_server.XLPython().CallUDF("xlmodels.addin.server", *call) for call in json.load(sys.stdin)
+]
+json.dump(
+    {"replies": replies, "modules": [name for name, module in sys.modules.items() if module]},
+    sys.stdout,
+)

@@ -15,7 +15,9 @@ def beams(count=24, seed=0):
     for at in range(count):
         b, d = int(random.choice([150, 200, 300])), int(random.integers(200, 900))
         fc = round(random.uniform(20, 60), 1)
-        rows.append([f"B{at + 1}", b, d, fc, round(b * d * fc**0.5 * random.uniform(0.8, 1.2) / 6000, 2)])
+        rows.append(
+            [f"B{at + 1}", b, d, fc, round(b * d * fc**0.5 * random.uniform(0.8, 1.2) / 6000, 2)]
+        )
     return rows
 
 

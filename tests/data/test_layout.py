@@ -5,20 +5,25 @@ from hypothesis import strategies as st
 
 from tests.data.sheets import HEADER, beams, text_file, workbook
 from xlmodels.data.audit import inspect
-from xlmodels.data.select import select
+from xlmodels.data.selection.select import select
 from xlmodels.data.table import read
 from xlmodels.errors import InputError
 
 ROWS = beams()
 NUMBERS = np.array([row[1:] for row in ROWS])
 UNITS = [None, "mm", "mm", "MPa", "kN"]
-SOURCES = [[at + 1, f"Author {at} and others, A paper on beams, Journal of Tests, 19{50 + at}"] for at in range(45)]
+SOURCES = [
+    [at + 1, f"Author {at} and others, A paper on beams, Journal of Tests, 19{50 + at}"]
+    for at in range(45)
+]
 
 
 def beside(left, right, gap=1):
     width, count = max(map(len, left)) + gap, max(len(left), len(right))
     left, right = ([*rows, *[[]] * (count - len(rows))] for rows in (left, right))
-    return [[*one, *[None] * (width - len(one)), *other] for one, other in zip(left, right, strict=True)]
+    return [
+        [*one, *[None] * (width - len(one)), *other] for one, other in zip(left, right, strict=True)
+    ]
 
 
 def mean_of(rows, label="Mean"):
@@ -32,35 +37,89 @@ LAYOUTS = {
     "wide facts apart": [["By", "Lee", "Checked", "Kim", "Rev. B"], [], HEADER, *ROWS],
     "dated title": [["Shear tests", None, None, "Year", 2020], [], HEADER, *ROWS],
     "group headings": [[None, "Geometry", None, "Concrete", "Result"], HEADER, *ROWS],
-    "names that reach down": [["Specimen", "Geometry", None, "fc", "V"], [None, "b", "d"], UNITS, *ROWS],
-    "descriptions over symbols": [["Name", "Width", "Depth", "Strength", "Shear"], HEADER, UNITS, *ROWS],
+    "names that reach down": [
+        ["Specimen", "Geometry", None, "fc", "V"],
+        [None, "b", "d"],
+        UNITS,
+        *ROWS,
+    ],
+    "descriptions over symbols": [
+        ["Name", "Width", "Depth", "Strength", "Shear"],
+        HEADER,
+        UNITS,
+        *ROWS,
+    ],
     "unit row": [HEADER, ["-", "(mm)", "[mm]", "N/mm²", "kN"], *ROWS],
     "labelled unit row": [HEADER, ["Units", "mm", "mm", "MPa", "kN"], [], *ROWS],
     "unusual units": [HEADER, [None, "mm", "mm", "N/sq.mm", "tonnef"], *ROWS],
     "units like symbols": [HEADER, [None, "m", "m", "-", "t"], *ROWS],
-    "legend below": [HEADER, *ROWS, [], ["Symbol", "Meaning", "Unit"], ["b", "width", "mm"], ["V", "shear", "kN"]],
+    "legend below": [
+        HEADER,
+        *ROWS,
+        [],
+        ["Symbol", "Meaning", "Unit"],
+        ["b", "width", "mm"],
+        ["V", "shear", "kN"],
+    ],
     "numbered footnotes": [HEADER, *ROWS, [1, "Failed in flexure"], [2, "Estimated"]],
     "column numbers": [HEADER, ["(1)", "(2)", "(3)", "(4)", "(5)"], *ROWS],
     "line breaks and spaces": [["Specimen\n", " b", "d ", "fc\u00a0", "V\r\n"], *ROWS],
     "empty rows": [HEADER, *(line for row in ROWS for line in ([], row))],
     "section headings": [HEADER, ["Series one"], *ROWS[:9], [], ["Series two"], *ROWS[9:]],
     "repeated header": [HEADER, UNITS, *ROWS[:9], [], HEADER, UNITS, *ROWS[9:]],
-    "statistics": [HEADER, *ROWS, mean_of(ROWS), ["Std. dev.", 60, 200, 11, 70], ["COV (%)", 28, 36, 29, 50]],
+    "statistics": [
+        HEADER,
+        *ROWS,
+        mean_of(ROWS),
+        ["Std. dev.", 60, 200, 11, 70],
+        ["COV (%)", 28, 36, 29, 50],
+    ],
     "one total": [HEADER, *ROWS, [], [None, None, None, "Total", 9999]],
     "unlabelled total": [HEADER, *ROWS, [None, *NUMBERS.sum(axis=0).tolist()]],
-    "unlabelled mean": [HEADER, *ROWS, [], [None, *NUMBERS.mean(axis=0).tolist()], [None, 60, 200, 11, 70]],
+    "unlabelled mean": [
+        HEADER,
+        *ROWS,
+        [],
+        [None, *NUMBERS.mean(axis=0).tolist()],
+        [None, 60, 200, 11, 70],
+    ],
     "means of series": [HEADER, *ROWS[:9], mean_of(ROWS[:9]), *ROWS[9:], mean_of(ROWS[9:])],
-    "footnotes": [HEADER, *ROWS, ["* estimated"], ["Note: b is the width", "d the depth", "and V the shear"]],
+    "footnotes": [
+        HEADER,
+        *ROWS,
+        ["* estimated"],
+        ["Note: b is the width", "d the depth", "and V the shear"],
+    ],
     "bibliography below": [HEADER, *ROWS, [], ["References"], *SOURCES],
     "bibliography beside": beside([HEADER, *ROWS], [["No", "Paper"], *SOURCES]),
     "bibliography touching": beside([HEADER, *ROWS], [[], *SOURCES[:8]], gap=0),
-    "summary beside": beside([HEADER, *ROWS], [["Statistic", "Value"], ["Mean", 3.5], ["Max", 9], ["Min", 1]]),
+    "summary beside": beside(
+        [HEADER, *ROWS], [["Statistic", "Value"], ["Mean", 3.5], ["Max", 9], ["Min", 1]]
+    ),
     "notes at the left": beside([["Key"], ["b: width"], ["d: depth"]], [HEADER, *ROWS]),
-    "spacer column": beside([row[:3] for row in [HEADER, *ROWS]], [row[3:] for row in [HEADER, *ROWS]]),
-    "spacer after labels": beside([row[:1] for row in [HEADER, *ROWS]], [row[1:] for row in [HEADER, *ROWS]]),
+    "spacer column": beside(
+        [row[:3] for row in [HEADER, *ROWS]], [row[3:] for row in [HEADER, *ROWS]]
+    ),
+    "spacer after labels": beside(
+        [row[:1] for row in [HEADER, *ROWS]], [row[1:] for row in [HEADER, *ROWS]]
+    ),
     "offset": [[], ["Shear tests"], [], *([None, None, *row] for row in [HEADER, *ROWS])],
-    "small table above": [["Bar", "fy", "Es"], ["T10", 500, 200], ["T12", 520, 205], [], HEADER, *ROWS],
-    "small table below": [HEADER, *ROWS, [], ["Bar", "fy", "Es", "fu"], ["T10", 500, 200, 600], ["T12", 520, 205, 9]],
+    "small table above": [
+        ["Bar", "fy", "Es"],
+        ["T10", 500, 200],
+        ["T12", 520, 205],
+        [],
+        HEADER,
+        *ROWS,
+    ],
+    "small table below": [
+        HEADER,
+        *ROWS,
+        [],
+        ["Bar", "fy", "Es", "fu"],
+        ["T10", 500, 200, 600],
+        ["T12", 520, 205, 9],
+    ],
     "stray cell below": [HEADER, *ROWS, [], [], [None, None, 2.72]],
 }
 
@@ -72,7 +131,9 @@ def test_the_table_is_found(tmp_path, layout, save):
     table = read(save(tmp_path / ("t.xlsx" if save is workbook else "t.csv"), rows))
     assert list(table.frame) == HEADER
     np.testing.assert_array_equal(table.frame[HEADER[1:]], NUMBERS)
-    assert [name in rows[row - 1] for row, name in zip(table.rows, table.frame.Specimen, strict=True)] == [True] * 24
+    assert [
+        name in rows[row - 1] for row, name in zip(table.rows, table.frame.Specimen, strict=True)
+    ] == [True] * 24
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
@@ -80,7 +141,9 @@ def test_the_table_is_found(tmp_path, layout, save):
 @pytest.mark.parametrize("units", [[], [UNITS[1:4]]])
 def test_a_few_rows_to_predict(tmp_path, count, above, units):
     rows = [row[1:4] for row in ROWS[:count]]
-    table = read(text_file(tmp_path / "t.csv", [*above, HEADER[1:4], *units, *rows]), wanted=["b", "d"])
+    table = read(
+        text_file(tmp_path / "t.csv", [*above, HEADER[1:4], *units, *rows]), wanted=["b", "d"]
+    )
     assert table.frame.to_numpy().tolist() == rows
     assert table.header_row == len(above) + 1
 
@@ -106,18 +169,28 @@ def test_odd_rows_to_predict_stay_aligned(tmp_path, rows):
 
 
 def test_a_failed_first_test_is_not_part_of_the_header(tmp_path):
-    table = read(text_file(tmp_path / "t.csv", [HEADER, ["B0", "see note", "n/a", "-", "failed early"], *ROWS]))
+    table = read(
+        text_file(
+            tmp_path / "t.csv", [HEADER, ["B0", "see note", "n/a", "-", "failed early"], *ROWS]
+        )
+    )
     assert list(table.frame) == HEADER and "E2 (failed early)" in table.problems[-1]
 
 
 def test_a_title_over_text_separated_by_spaces(tmp_path):
     title = ["Tests of beams that were made at our own laboratory"]
-    (tmp_path / "t.txt").write_bytes("\n".join(" ".join(map(str, row)) for row in [title, HEADER, *ROWS]).encode())
+    (tmp_path / "t.txt").write_bytes(
+        "\n".join(" ".join(map(str, row)) for row in [title, HEADER, *ROWS]).encode()
+    )
     assert list(read(tmp_path / "t.txt").frame) == HEADER
 
 
 def test_merged_headings_tell_equal_names_apart(tmp_path):
-    header = [["Mix", "Steel", None, "Strength", None], [None, "f", "E", "f", 28], [None, "MPa", "GPa", "MPa", "MPa"]]
+    header = [
+        ["Mix", "Steel", None, "Strength", None],
+        [None, "f", "E", "f", 28],
+        [None, "MPa", "GPa", "MPa", "MPa"],
+    ]
     table = read(workbook(tmp_path / "t.xlsx", [*header, *ROWS], merge=["A1:A3", "B1:C1", "D1:E1"]))
     assert table.units == {"Steel f": "MPa", "E": "GPa", "Strength f": "MPa", "Strength 28": "MPa"}
     assert table.column("steel E").name == "E"
@@ -136,7 +209,10 @@ def test_merged_headings_tell_equal_names_apart(tmp_path):
         ([["Mix", "D", "d", "h", "h"]], ["Mix", "D", "d", "h (column D)", "h (column E)"]),
         ([["", "Section", "", "", ""], ["Mix", "m", "d", "h", "t"]], ["Mix", "m", "d", "h", "t"]),
         (
-            [["Mix", "Width", "Depth", "Mass", "Time"], ["", "b (mm)", "d (mm)", "m (kg)", "t (s)"]],
+            [
+                ["Mix", "Width", "Depth", "Mass", "Time"],
+                ["", "b (mm)", "d (mm)", "m (kg)", "t (s)"],
+            ],
             ["Mix", "b (mm)", "d (mm)", "m (kg)", "t (s)"],
         ),
         ([], ["Column A", "Column B", "Column C", "Column D", "Column E"]),
@@ -160,7 +236,9 @@ def test_merged_cells_hold_for_their_rows(tmp_path):
     rows = [["Lee", 150, 300, 30, 0.5, 2, 80], *[[None] * 6 + [load] for load in (81, 82)]]
     merge = [f"{letter}2:{letter}4" for letter in "ABCDEF"]
     frame = read(workbook(tmp_path / "t.xlsx", [["Study", *"bdfrnV"], *rows], merge=merge)).frame
-    assert frame.to_numpy().tolist() == [["Lee", 150, 300, 30, 0.5, 2, load] for load in (80, 81, 82)]
+    assert frame.to_numpy().tolist() == [
+        ["Lee", 150, 300, 30, 0.5, 2, load] for load in (80, 81, 82)
+    ]
 
 
 def test_a_category_called_average_or_total_is_data(tmp_path):
@@ -180,12 +258,15 @@ def test_another_table_is_pointed_out_and_can_be_wanted(tmp_path):
     shape=st.tuples(st.integers(10, 40), st.integers(2, 9)),
     margin=st.integers(0, 2),
     above=st.lists(
-        st.sampled_from([[], ["Tests on beams"], ["Note: sizes in mm"], ["Date:", "2020-01-02"]]), max_size=3
+        st.sampled_from([[], ["Tests on beams"], ["Note: sizes in mm"], ["Date:", "2020-01-02"]]),
+        max_size=3,
     ),
     below=st.lists(st.sampled_from([[], ["* estimated"], ["Source: a paper of 2001"]]), max_size=3),
     flags=st.tuples(*[st.booleans()] * 6),
 )
-def test_any_decoration_leaves_the_numbers_alone(tmp_path_factory, seed, shape, margin, above, below, flags):
+def test_any_decoration_leaves_the_numbers_alone(
+    tmp_path_factory, seed, shape, margin, above, below, flags
+):
     labels, groups, units, total, gaps, commas = flags
     random = np.random.default_rng(seed)
     numbers = (random.random(shape) * 10.0 ** random.integers(0, 5, shape[1])).round(2)
@@ -196,7 +277,11 @@ def test_any_decoration_leaves_the_numbers_alone(tmp_path_factory, seed, shape, 
         texts = ["-" if cell != cell else str(cell).replace(".", ".,"[commas]) for cell in cells]
         return [""] * margin + [label] * labels + texts
 
-    rows = [*above, *[line("", ["Inputs", *[""] * (shape[1] - 2), "Result"])] * groups, line("Name", names)]
+    rows = [
+        *above,
+        *[line("", ["Inputs", *[""] * (shape[1] - 2), "Result"])] * groups,
+        line("Name", names),
+    ]
     rows += [line("", ["mm"] * shape[1])] * units
     for at, row in enumerate(numbers.tolist()):
         rows += [[]] * (gaps and at % 7 == 6) + [line(f"T{at}", row)]
@@ -210,7 +295,10 @@ def test_any_decoration_leaves_the_numbers_alone(tmp_path_factory, seed, shape, 
 @given(
     st.lists(
         st.lists(
-            st.sampled_from(["", "", 1, 2, 2.5, "a", "y", "mm", "-", "Total", "#N/A", "1,234", "3-4"]), max_size=5
+            st.sampled_from(
+                ["", "", 1, 2, 2.5, "a", "y", "mm", "-", "Total", "#N/A", "1,234", "3-4"]
+            ),
+            max_size=5,
         ),
         max_size=14,
     )
@@ -218,7 +306,10 @@ def test_any_decoration_leaves_the_numbers_alone(tmp_path_factory, seed, shape, 
 def test_any_cells_give_a_table_or_a_message(tmp_path_factory, rows):
     try:
         table = read(text_file(tmp_path_factory.getbasetemp() / "any.csv", rows), wanted=["y"])
-        assert len(table.frame) == len(table.rows) and (np.diff([table.header_row, *table.rows]) > 0).all()
+        assert (
+            len(table.frame) == len(table.rows)
+            and (np.diff([table.header_row, *table.rows]) > 0).all()
+        )
         assert inspect(table)
         assert np.isfinite(select(table, "A").y).all()
     except InputError as error:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.data.sheets import HEADER, beams, text_file, workbook
 from xlmodels.data.audit import inspect
-from xlmodels.data.select import select
+from xlmodels.data.selection.select import select
 from xlmodels.data.table import Table, read, read_table
 from xlmodels.errors import InputError
 
@@ -54,7 +54,8 @@ def test_what_is_no_input_is_left_out_shown_and_can_be_named(tests, name, make, 
 
 
 @pytest.mark.parametrize(
-    "name", ["No. of bars", "Plasticity index", "Specimen type", "Aggregate source", "Year", "Lower"]
+    "name",
+    ["No. of bars", "Plasticity index", "Specimen type", "Aggregate source", "Year", "Lower"],
 )
 def test_inputs_with_suspicious_names_are_kept(tests, name):
     tests.insert(1, name, [2, 3, 4] * 20)
@@ -89,7 +90,9 @@ def test_the_group(tests):
     tests.insert(1, "Year", 1990 + tests.index // 10)
     tests.loc[10, "V"] = None
     dataset = chosen(tests)
-    assert dataset.groups.name == "Ref." and dataset.groups.value_counts().tolist() == [10] * 5 + [9]
+    assert dataset.groups.name == "Ref." and dataset.groups.value_counts().tolist() == [10] * 5 + [
+        9
+    ]
     assert list(dataset.x) == ["b", "d", "fc"]
     assert chosen(tests, group="None").groups is None
     assert chosen(tests, group="year").groups[0] == "1990"
@@ -104,8 +107,17 @@ def test_a_source_is_known_by_its_citations(tests):
 
 def test_rows_left_out_are_listed(tmp_path):
     rows = [[*row, None] for row in beams()]
-    rows[0][4], rows[1][3], rows[2][4], rows[3][5], rows[4][5], rows[5][3] = None, "30-40", "#N/A", "x", "no", "-"
-    dataset = select(read(workbook(tmp_path / "t.xlsx", [[*HEADER, "Leave out"], *rows, ["* a note"]])), "V")
+    rows[0][4], rows[1][3], rows[2][4], rows[3][5], rows[4][5], rows[5][3] = (
+        None,
+        "30-40",
+        "#N/A",
+        "x",
+        "no",
+        "-",
+    )
+    dataset = select(
+        read(workbook(tmp_path / "t.xlsx", [[*HEADER, "Leave out"], *rows, ["* a note"]])), "V"
+    )
     assert dataset.rows.tolist() == list(range(6, 26)) and dataset.x.fc.isna().sum() == 1
     assert dataset.audit["Rows left out"].set_index("Rows").Why.to_dict() == {
         "2": "no value of 'V'",
@@ -159,7 +171,9 @@ def test_more_inputs_than_rows():
 
 def test_names_units_and_codes_are_kept_as_typed(tmp_path):
     names = ["a b", "a_b", "b, mm", "fc [MPa]", "=V"]
-    path = text_file(tmp_path / "t.csv", [names, *([at % 3, *row[1:]] for at, row in enumerate(beams()))])
+    path = text_file(
+        tmp_path / "t.csv", [names, *([at % 3, *row[1:]] for at, row in enumerate(beams()))]
+    )
     dataset = chosen(read_table(path), "=V", categories=["a b"])
     assert list(dataset.x) == names[:4] and set(dataset.x["a b"]) == {"0", "1", "2"}
     assert dataset.units == {"b, mm": "mm", "fc [MPa]": "MPa"}
@@ -190,7 +204,9 @@ def test_a_blank_among_shuffled_studies_is_not_filled_down(tests):
 
 
 def test_a_symbol_is_not_taken_for_a_label(tests):
-    dataset = chosen(tests.assign(ID=tests.index % 7 + 0.5, Nb=[2, 3, 4] * 20, Split=np.arange(60) ** 0.5 % 1))
+    dataset = chosen(
+        tests.assign(ID=tests.index % 7 + 0.5, Nb=[2, 3, 4] * 20, Split=np.arange(60) ** 0.5 % 1)
+    )
     assert list(dataset.x) == ["b", "d", "fc", "ID", "Nb", "Split"]
 
 
@@ -248,9 +264,15 @@ def test_numbering_is_left_out_of_a_table_sorted_by_its_target(tests, name, valu
 
 def test_an_exact_law_is_no_leak_but_a_ratio_with_a_plain_name_is(base, tests):
     inputs = base[["a", "b", "c"]]
-    for table in (inputs.assign(y=base.a + 2 * base.b - base.c), inputs[["a"]].assign(y=2 * base.a)):
+    for table in (
+        inputs.assign(y=base.a + 2 * base.b - base.c),
+        inputs[["a"]].assign(y=2 * base.a),
+    ):
         assert not chosen(table, "y").warnings
-    assert "'z'" in chosen(tests.assign(z=tests.V / tests.b / tests.d)[["b", "d", "z", "V"]]).warnings[0]
+    assert (
+        "'z'"
+        in chosen(tests.assign(z=tests.V / tests.b / tests.d)[["b", "d", "z", "V"]]).warnings[0]
+    )
 
 
 def test_a_result_in_words_is_left_out(tests):
@@ -271,10 +293,22 @@ def test_a_year_under_its_authors_is_no_study(tests):
 
 
 def test_a_bibliography_against_the_table_is_no_group(tests):
-    assert chosen(tests.assign(References=pd.Series(["[1] Lee", "[2] Kim", "[3] Oh", "[4] Tan"]))).groups is None
+    assert (
+        chosen(
+            tests.assign(References=pd.Series(["[1] Lee", "[2] Kim", "[3] Oh", "[4] Tan"]))
+        ).groups
+        is None
+    )
 
 
 @pytest.mark.parametrize(("name", "flagged"), [("MT (°C)", False), ("P (kN)", True)])
 def test_a_temperature_may_nearly_fix_the_target(name, flagged):
     table = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (60, 6)), columns=[*"abcde", name])
-    assert bool(chosen(table.assign(y=table[name] + table[["a", "b"]].max(axis=1) ** 0.3 / 2), "y").warnings) == flagged
+    assert (
+        bool(
+            chosen(
+                table.assign(y=table[name] + table[["a", "b"]].max(axis=1) ** 0.3 / 2), "y"
+            ).warnings
+        )
+        == flagged
+    )

@@ -37,7 +37,9 @@ def test_numbers_as_people_write_them(cells, expected):
     assert not table.problems
 
 
-@pytest.mark.parametrize("cell", ["30-40", ">50", "about 3", "#DIV/0!", "12.5¹", "(12)", "4 ksi", "1.2.3", "inf", True])
+@pytest.mark.parametrize(
+    "cell", ["30-40", ">50", "about 3", "#DIV/0!", "12.5¹", "(12)", "4 ksi", "1.2.3", "inf", True]
+)
 def test_an_unreadable_cell_is_named_and_never_a_number(tmp_path, cell):
     path = workbook(tmp_path / "t.xlsx", [["a", "fc (MPa)"], [1, 20], [2, cell], [3, 0]])
     with pytest.warns(UserWarning, match=r"'fc \(MPa\)' cannot be read in B3"):
@@ -83,8 +85,12 @@ def test_units_in_headers(name, unit):
 
 
 def test_any_kind_of_frame():
-    frame = pd.DataFrame({0: pd.array([1, None], "Int64"), "c": pd.Categorical(["a", None]), "t": [True, False]})
-    typed = Table.from_frame(frame.assign(i=[np.inf, 1], s=pd.array(["2", None], "string")).set_axis(["p", "q"]))
+    frame = pd.DataFrame(
+        {0: pd.array([1, None], "Int64"), "c": pd.Categorical(["a", None]), "t": [True, False]}
+    )
+    typed = Table.from_frame(
+        frame.assign(i=[np.inf, 1], s=pd.array(["2", None], "string")).set_axis(["p", "q"])
+    )
     assert typed.frame.fillna({"0": 0, "c": "", "i": 0, "s": 0}).to_numpy().tolist() == [
         [1, "a", "TRUE", 0, 2],
         [0, "", "FALSE", 1, 0],

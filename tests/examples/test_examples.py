@@ -12,11 +12,11 @@ from xlmodels.errors import InputError
 from xlmodels.examples.demo import write_demo
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES, template_bytes
+from xlmodels.jobs.training import Training
 from xlmodels.study.settings import Settings
-from xlmodels.training import Training
 from xlmodels.workbook import update
 from xlmodels.workbook.host import FileHost
-from xlmodels.workbook.setup import read_studies
+from xlmodels.workbook.setup.writing import read_studies
 
 
 def new(name, folder):
@@ -62,7 +62,11 @@ def test_a_template_is_empty_and_trains_once_it_is_filled(name, tmp_path):
     assert_sound(path)
     assert trained.model.inputs == [column.header for column in template.inputs]
     assert len(trained.tables["rows"]) == 39 - 5 * (len(studies) - 1)
-    made = [sheet.partition(" ")[2] for sheet in openpyxl.load_workbook(path).sheetnames if quick.name + " " in sheet]
+    made = [
+        sheet.partition(" ")[2]
+        for sheet in openpyxl.load_workbook(path).sheetnames
+        if quick.name + " " in sheet
+    ]
     assert set(made) <= set(update.SHEETS)
 
 
@@ -87,10 +91,17 @@ def test_a_template_trains_the_results_that_it_has_by_reference(tmp_path):
     def fill(book):
         simulate(TEMPLATES["rac-fire"], book)
         for at, row in enumerate(book["Data"].iter_rows(min_row=2)):
-            row[6].value, row[8].value, row[9].value, row[10].value = None, None, None, f"Paper {at // 5}"
+            row[6].value, row[8].value, row[9].value, row[10].value = (
+                None,
+                None,
+                None,
+                f"Paper {at // 5}",
+            )
 
     edit(path := new("rac-fire", tmp_path), fill)
-    studies = [replace(study, recipe="standard", models=("linear",)) for study in read_studies(path)]
+    studies = [
+        replace(study, recipe="standard", models=("linear",)) for study in read_studies(path)
+    ]
     trained = Training(FileHost(path), jobs=1).run(studies)
     assert [bool(each.model) for each in trained] == [False, True, False, False]
     assert "studies" in trained[1].verdict[0]

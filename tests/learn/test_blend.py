@@ -7,8 +7,8 @@ import pytest
 
 from tests.learn.samples import mixed, numbers
 from xlmodels.learn import blend, equation, gp, trees
-from xlmodels.model.predictor import predictors
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import predictors
+from xlmodels.model.forms.rules.rules import Rules
 
 OURS = pytest.mark.parametrize("learner", [gp, blend, equation], ids=["gp", "blend", "equation"])
 
@@ -21,7 +21,9 @@ def beams(rows, seed, deepest=600, noise=0.05):
     """Simulated capacities that follow a power law of width, depth and strength."""
     random = np.random.default_rng(seed)
     x = random.uniform([100, deepest - 400, 20], [400, deepest, 80], (rows, 3))
-    return numbers(x, 1e-4 * x[:, 0] * x[:, 1] ** 1.5 * x[:, 2] ** 0.5 * np.exp(random.normal(0, noise, rows)))
+    return numbers(
+        x, 1e-4 * x[:, 0] * x[:, 1] ** 1.5 * x[:, 2] ** 0.5 * np.exp(random.normal(0, noise, rows))
+    )
 
 
 @OURS
@@ -42,7 +44,9 @@ def test_far_from_the_data_it_stays_positive_and_does_not_explode(learner):
 @pytest.mark.parametrize("rows, inputs", [(100, 5), (25, 40)])
 def test_it_finds_nothing_in_noise(learner, rows, inputs):
     random = np.random.default_rng(0)
-    sample, fresh = (numbers(random.random((n, inputs)), random.normal(size=n)) for n in (rows, 1000))
+    sample, fresh = (
+        numbers(random.random((n, inputs)), random.normal(size=n)) for n in (rows, 1000)
+    )
     assert 0.95 < error(learner.fit(sample, 0), fresh) / fresh.y.std() < 1.35
 
 
@@ -69,7 +73,9 @@ def test_trees_help_with_steps():
 
 
 @pytest.mark.parametrize("learner", [blend, equation], ids=["blend", "equation"])
-@pytest.mark.parametrize("directions, baseline", [({0: 1, 1: -1}, None), ({0: -1}, 0), ({0: 1, 1: 1}, 0)])
+@pytest.mark.parametrize(
+    "directions, baseline", [({0: 1, 1: -1}, None), ({0: -1}, 0), ({0: 1, 1: 1}, 0)]
+)
 def test_directions_hold_on_dense_sweeps_whatever_the_data_says(learner, directions, baseline):
     sample = mixed(directions=directions, baseline=baseline, groups=np.arange(150) % 7)
     fitted = learner.fit(replace(sample, y=sample.y + 4 * np.sin(9 * sample.raw[:, 0])), 0)
@@ -91,7 +97,11 @@ def with_theory(rows, seed, useful=True):
     random = np.random.default_rng(seed)
     x = random.uniform(1, 2, (rows, 4))
     theory = 100 * np.exp(np.sin(9 * x[:, 0] * x[:, 1]) + x[:, 2])
-    y = (theory if useful else 100 * x[:, 2]) * x[:, 3] ** 0.4 * np.exp(random.normal(0, 0.02, rows))
+    y = (
+        (theory if useful else 100 * x[:, 2])
+        * x[:, 3] ** 0.4
+        * np.exp(random.normal(0, 0.02, rows))
+    )
     return numbers(np.column_stack([x, theory]), y, baseline=4)
 
 
@@ -103,7 +113,9 @@ def test_a_baseline_is_corrected_if_useful_and_ignored_if_not(learner, useful):
     assert np.sqrt(np.mean((ratios - 1) ** 2)) < 0.04
 
 
-@pytest.mark.parametrize("column", [np.nan, 3.0, [np.nan, -1, 0, 2]], ids=["blank", "constant", "signed with blanks"])
+@pytest.mark.parametrize(
+    "column", [np.nan, 3.0, [np.nan, -1, 0, 2]], ids=["blank", "constant", "signed with blanks"]
+)
 def test_an_awkward_baseline_does_no_harm(column):
     x = np.linspace(1, 2, 40)
     sample = numbers(np.column_stack([x, np.resize(column, 40)]), 3 * x, baseline=1)

@@ -10,7 +10,7 @@ from tests.learn.samples import mixed, numbers, of_table
 from xlmodels.errors import InputError
 from xlmodels.learn import trees
 from xlmodels.learn.catalogue import CATALOGUE, learner
-from xlmodels.learn.encode import plain, ranked, signs
+from xlmodels.learn.preprocessing.encode import plain, ranked, signs
 from xlmodels.learn.search import draw
 from xlmodels.model.features import Blank, Indicator, Number
 from xlmodels.study.settings import MODELS
@@ -40,7 +40,7 @@ def test_a_mistyped_name_gets_a_suggestion():
 
 def test_our_own_learners_load_no_library():
     code = (
-        "import sys, xlmodels.learn.catalogue, xlmodels.learn.m5p, xlmodels.learn.trees, xlmodels.learn.smoter;"
+        "import sys, xlmodels.learn.catalogue, xlmodels.learn.m5p, xlmodels.learn.trees, xlmodels.learn.preprocessing.smoter;"
         "sys.exit(bool({'sklearn', 'scipy', 'pandas', 'lightgbm', 'xgboost'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
@@ -51,13 +51,23 @@ def test_the_encoding_keeps_what_varies():
     encoding = plain(sample)
     dummies = [Indicator(2, (level,)) for level in range(3)]
     fills = np.nanmedian(sample.raw, axis=0)
-    assert list(encoding.features) == [Number(0, fills[0]), Number(1, fills[1]), Blank(1), *dummies, Blank(2)]
+    assert list(encoding.features) == [
+        Number(0, fills[0]),
+        Number(1, fills[1]),
+        Blank(1),
+        *dummies,
+        Blank(2),
+    ]
     assert signs(sample, encoding).tolist() == [0, -1, 0, 0, 0, 0, 0]
     assert len(plain(sample, reference=True).features) == 6
 
 
 def test_levels_are_ranked_by_their_mean_result():
-    sample = replace(mixed(6), raw=np.array([[0, 0, level, 0.0] for level in (0, 1, 1, 2)]), y=np.array([9, 1, 1, 2.0]))
+    sample = replace(
+        mixed(6),
+        raw=np.array([[0, 0, level, 0.0] for level in (0, 1, 1, 2)]),
+        y=np.array([9, 1, 1, 2.0]),
+    )
     assert ranked(sample).features == (Indicator(2, (0, 2, 3)), Indicator(2, (0,)))
 
 
@@ -80,7 +90,9 @@ def test_it_learns_from_few_rows(name, rows):
 def test_units_do_not_matter(name, base):
     sample = of_table(base)
     other = numbers(sample.raw * [2.0**-40, 2.0**40, 1], sample.y * 2.0**-50)
-    np.testing.assert_allclose(fit(name, other)(other.raw) * 2.0**50, fit(name, sample)(sample.raw), rtol=1e-9)
+    np.testing.assert_allclose(
+        fit(name, other)(other.raw) * 2.0**50, fit(name, sample)(sample.raw), rtol=1e-9
+    )
 
 
 @pytest.mark.parametrize("name", ["forest", "adaboost", "xgboost", "lightgbm"])
@@ -110,7 +122,9 @@ def test_thresholds_are_short_and_never_part_values_that_excel_calls_equal(name)
 )
 def test_with_nothing_to_learn_it_gives_the_middle(name, x, y):
     sample = numbers(x, y)
-    np.testing.assert_allclose(fit(name, sample)(sample.raw), np.mean(y), atol=0.4 * np.std(y) + 1e-9)
+    np.testing.assert_allclose(
+        fit(name, sample)(sample.raw), np.mean(y), atol=0.4 * np.std(y) + 1e-9
+    )
 
 
 @pytest.mark.parametrize("name", ["forest", "adaboost", "xgboost", "lightgbm"])
@@ -118,13 +132,17 @@ def test_the_lowered_model_equals_the_library_on_thresholds_too(name):
     sample, rows = mixed(), mixed(600, seed=1).raw
     rows[:, 0] = np.arange(600) % 200 / 200
     expected = learner(name).trial(sample, 0, **QUICK[name])(rows)
-    np.testing.assert_allclose(fit(name, sample)(rows), expected, rtol=1e-6 if name == "xgboost" else 1e-12)
+    np.testing.assert_allclose(
+        fit(name, sample)(rows), expected, rtol=1e-6 if name == "xgboost" else 1e-12
+    )
 
 
 @pytest.mark.parametrize("name", ["linear", "m5p", "lightgbm", "xgboost"])
 def test_a_blank_is_not_read_as_zero(name, base):
     fitted = fit(name, of_table(base))
-    blank, middle, zero = fitted(np.array([[value, 0.5, 0.5] for value in (np.nan, base.a.median(), 0)]))
+    blank, middle, zero = fitted(
+        np.array([[value, 0.5, 0.5] for value in (np.nan, base.a.median(), 0)])
+    )
     assert blank == pytest.approx(middle)
     assert blank > zero + 2
 

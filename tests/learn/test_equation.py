@@ -37,7 +37,9 @@ def test_it_splits_where_the_behaviour_changes():
 def test_the_tree_is_small_and_its_numbers_are_short(base):
     rules = equation.fit(of_table(base), 0).form
     assert 1 < len(rules.values) <= 8 and rules.counts.min() >= 10 and rules.counts.sum() == 200
-    printed = np.concatenate([rules.values, rules.slopes.ravel(), rules.upper[np.isfinite(rules.upper)]])
+    printed = np.concatenate(
+        [rules.values, rules.slopes.ravel(), rules.upper[np.isfinite(rules.upper)]]
+    )
     assert printed.tolist() == [float(f"{number:.4g}") for number in printed]
 
 
@@ -57,4 +59,6 @@ def test_of_many_inputs_it_keeps_those_that_matter():
 
 def test_large_terms_that_cancel_keep_enough_digits():
     x = 1e9 + np.linspace(0, 1, 60)
-    assert equation.fit(numbers(x, x - 1e9 - 0.5), 0)(x[:, None]) == pytest.approx(x - 1e9 - 0.5, abs=0.01)
+    assert equation.fit(numbers(x, x - 1e9 - 0.5), 0)(x[:, None]) == pytest.approx(
+        x - 1e9 - 0.5, abs=0.01
+    )

@@ -22,16 +22,24 @@ def test_the_scikit_learn_contract(estimator, check):
 
 
 def test_a_frame_with_text_and_blanks_in_a_grid_search(base):
-    x = base.drop(columns="y").assign(kind=np.where(base.c > 0.5, "steel", "timber"), c=base.c.mask(base.c > 0.9))
+    x = base.drop(columns="y").assign(
+        kind=np.where(base.c > 0.5, "steel", "timber"), c=base.c.mask(base.c > 0.9)
+    )
     y = base.y + 20 * (x.kind == "steel")
-    search = GridSearchCV(M5PRegressor(), {"smoothing": [True, False]}, cv=3, error_score="raise").fit(x, y)
+    search = GridSearchCV(
+        M5PRegressor(), {"smoothing": [True, False]}, cv=3, error_score="raise"
+    ).fit(x, y)
     assert search.best_score_ > 0.95
-    np.testing.assert_array_equal(search.predict(x.assign(kind="glass")), search.predict(x.assign(kind=None)))
+    np.testing.assert_array_equal(
+        search.predict(x.assign(kind="glass")), search.predict(x.assign(kind=None))
+    )
     with pytest.raises(ValueError, match="feature names"):
         search.predict(x[["b", "a", "c", "kind"]])
 
 
-@pytest.mark.parametrize("bad", [{"leaf": "cubic"}, {"alpha": -1}, {"min_samples_split": 2.5}, {"smoothing": "no"}])
+@pytest.mark.parametrize(
+    "bad", [{"leaf": "cubic"}, {"alpha": -1}, {"min_samples_split": 2.5}, {"smoothing": "no"}]
+)
 def test_bad_settings_are_named(base, bad):
     with pytest.raises((ValueError, TypeError), match=next(iter(bad))):
         M5PRegressor(**bad).fit(base[["a"]], base.y)

@@ -5,10 +5,10 @@ import pytest
 
 from tests.learn.samples import numbers
 from xlmodels.learn import gp
-from xlmodels.learn.encode import Scale, plain
 from xlmodels.learn.evidence import POWER_UNIT, Process, factor, prior
-from xlmodels.learn.warp import Warp, limited
-from xlmodels.model.predictor import predictors
+from xlmodels.learn.preprocessing.encode import Scale, plain
+from xlmodels.learn.preprocessing.warp import Warp, limited
+from xlmodels.model.fitted import predictors
 
 
 def wavy(rows, seed=0, noise=0.3):
@@ -29,7 +29,8 @@ def misfit(process):
     scale = Scale.of(powered)
     jacobian = np.log(process.power * powered / process.y / scale.sd).sum()
     return (
-        scale(powered) @ np.linalg.solve(covariance, scale(powered)) + np.linalg.slogdet(covariance)[1]
+        scale(powered) @ np.linalg.solve(covariance, scale(powered))
+        + np.linalg.slogdet(covariance)[1]
     ) / 2 - jacobian
 
 
@@ -37,10 +38,17 @@ def misfit(process):
 def test_the_gradient_is_that_of_the_likelihood(name):
     sample, random = wavy(40), np.random.default_rng(0)
     warp = Warp.of(plain(sample), sample.raw)
-    process = Process(warp, sample.y - 40, True, np.arange(40) % 6, prior(40, 3)[0], random.uniform(1, 2, 40))
+    process = Process(
+        warp, sample.y - 40, True, np.arange(40) % 6, prior(40, 3)[0], random.uniform(1, 2, 40)
+    )
     value = process.settings[name]
-    step = 0.01 / POWER_UNIT if name == "power" else random.normal(0, 1e-4, value.shape)  # a power has two decimals
-    up, down = (misfit(replace(process, settings=process.settings | {name: value + way * step})) for way in (1, -1))
+    step = (
+        0.01 / POWER_UNIT if name == "power" else random.normal(0, 1e-4, value.shape)
+    )  # a power has two decimals
+    up, down = (
+        misfit(replace(process, settings=process.settings | {name: value + way * step}))
+        for way in (1, -1)
+    )
     gradient, _ = process.gradient(np.arange(40), np.float64)
     assert np.sum(gradient[name] * step) == pytest.approx((up - down) / 2, rel=1e-3)
 
@@ -50,8 +58,12 @@ def test_the_lowered_model_is_the_posterior_mean():
     process = gp.tune(sample, 0)
     link = limited(sample.y, process.power)
     target, covariance = link.forward(sample.y), process.covariance(rows, rows)[0]
-    mean = covariance @ np.linalg.solve(covariance + np.diag(process.noise(rows)), target - target.mean())
-    assert gp.condition(process, rows)(sample.raw) == pytest.approx(link.inverse(mean + target.mean()), rel=1e-7)
+    mean = covariance @ np.linalg.solve(
+        covariance + np.diag(process.noise(rows)), target - target.mean()
+    )
+    assert gp.condition(process, rows)(sample.raw) == pytest.approx(
+        link.inverse(mean + target.mean()), rel=1e-7
+    )
 
 
 def test_it_finds_a_smooth_function_to_well_within_the_noise():
@@ -74,10 +86,16 @@ def test_a_large_table_keeps_few_centres_and_learns_from_every_row(monkeypatch):
 def test_what_belongs_to_one_study_is_not_predicted_for_another():
     random = np.random.default_rng(0)
     groups = np.arange(240) // 8
-    x = np.column_stack([random.random(240), random.random(30)[groups]])  # the second input only tells studies apart
-    sample = numbers(x, 20 + 10 * x[:, 0] + random.normal(0, 2, 30)[groups] + random.normal(0, 0.2, 240))
+    x = np.column_stack(
+        [random.random(240), random.random(30)[groups]]
+    )  # the second input only tells studies apart
+    sample = numbers(
+        x, 20 + 10 * x[:, 0] + random.normal(0, 2, 30)[groups] + random.normal(0, 0.2, 240)
+    )
     sweep = np.column_stack([np.full(200, 0.5), np.linspace(0, 1, 200)])
-    assert gp.fit(replace(sample, groups=groups), 0)(sweep).std() < gp.fit(sample, 0)(sweep).std() / 3
+    assert (
+        gp.fit(replace(sample, groups=groups), 0)(sweep).std() < gp.fit(sample, 0)(sweep).std() / 3
+    )
 
 
 def test_a_covariance_that_rounding_made_indefinite_is_still_factorised():

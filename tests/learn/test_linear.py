@@ -26,9 +26,14 @@ def test_each_equals_scikit_learn(data, rising):
     for fitted, estimator in [
         (linear(sample, 0), LinearRegression(positive=rising)),
         (ridge(sample, 0, alpha=3.0), Ridge(3.0, positive=rising, tol=1e-12)),
-        (lasso(sample, 0, alpha=0.02), Lasso(0.02 * y.std(), positive=rising, tol=1e-14, max_iter=100_000)),
+        (
+            lasso(sample, 0, alpha=0.02),
+            Lasso(0.02 * y.std(), positive=rising, tol=1e-14, max_iter=100_000),
+        ),
     ]:
-        np.testing.assert_allclose(fitted(x), library(estimator, x, y), rtol=1e-7 if rising else 1e-10)
+        np.testing.assert_allclose(
+            fitted(x), library(estimator, x, y), rtol=1e-7 if rising else 1e-10
+        )
 
 
 def test_lasso_drops_terms_exactly(data):

@@ -8,7 +8,7 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 from xlmodels.learn import lower
-from xlmodels.learn.encode import Scale
+from xlmodels.learn.preprocessing.encode import Scale
 
 
 @pytest.fixture
@@ -21,7 +21,13 @@ def on_thresholds(rules, x):
     parts = [x]
     for feature, bounds in enumerate(rules.upper.T):
         edges = np.unique(bounds[np.isfinite(bounds)])
-        for values in (edges, np.nextafter(edges, 9), np.nextafter(edges, -9), edges.astype("f4"), edges.round(3)):
+        for values in (
+            edges,
+            np.nextafter(edges, 9),
+            np.nextafter(edges, -9),
+            edges.astype("f4"),
+            edges.round(3),
+        ):
             rows = x[np.arange(len(values)) % len(x)]
             rows[:, feature] = values
             parts.append(rows)
@@ -29,7 +35,9 @@ def on_thresholds(rules, x):
 
 
 def booster(x, y, rounds=40, **parameters):
-    return lightgbm.train({"verbosity": -1, "num_threads": 1, **parameters}, lightgbm.Dataset(x, y), rounds)
+    return lightgbm.train(
+        {"verbosity": -1, "num_threads": 1, **parameters}, lightgbm.Dataset(x, y), rounds
+    )
 
 
 @pytest.mark.parametrize("leaves", [2, 12, 31, 90])
@@ -49,7 +57,10 @@ def test_trees_with_the_same_boxes_become_one(data):
 
 
 def test_a_booster_without_splits_is_a_constant(data):
-    assert lower.lightgbm_rules(booster(data[0], np.full(200, 7.0)), 3)(data[0]).tolist() == [7.0] * 200
+    assert (
+        lower.lightgbm_rules(booster(data[0], np.full(200, 7.0)), 3)(data[0]).tolist()
+        == [7.0] * 200
+    )
 
 
 def test_a_booster_that_routes_blanks_is_refused(data):
@@ -71,7 +82,10 @@ def test_xgboost_equals_the_library_to_float32(data):
     [
         (RandomForestRegressor(12, random_state=0), lower.forest_rules),
         (AdaBoostRegressor(n_estimators=20, random_state=0), lower.adaboost_rules),
-        (AdaBoostRegressor(DecisionTreeRegressor(), n_estimators=8, random_state=0), lower.adaboost_rules),
+        (
+            AdaBoostRegressor(DecisionTreeRegressor(), n_estimators=8, random_state=0),
+            lower.adaboost_rules,
+        ),
     ],
 )
 def test_scikit_learn_trees_equal_the_library(data, library, lowering):

@@ -24,7 +24,11 @@ def test_each_split_is_the_best(base):
     for level in grow(x, y, 4):
         for node, rows in enumerate(np.split(level.rows, level.sizes.cumsum()[:-1])):
             feature = level.feature[node]
-            found = (feature, (x[rows, feature] <= level.threshold[node]).sum()) if level.split[node] else None
+            found = (
+                (feature, (x[rows, feature] <= level.threshold[node]).sum())
+                if level.split[node]
+                else None
+            )
             assert found == (best_split(x[rows], y[rows]) if y[rows].std() >= 0.05 else None)
 
 
@@ -48,7 +52,9 @@ def test_two_lines_are_found_with_a_tidy_threshold(step):
 
 def test_smoothing_is_folded_into_the_leaves(step):
     root = np.polyval(np.polyfit(step.raw[:, 0], step.y, 1), step.raw[:, 0])
-    np.testing.assert_allclose(m5p.fit(step, 0)(step.raw), (50 * step.y + 15 * root) / 65, atol=1e-6)
+    np.testing.assert_allclose(
+        m5p.fit(step, 0)(step.raw), (50 * step.y + 15 * root) / 65, atol=1e-6
+    )
 
 
 def test_leaves_are_in_reading_order():
@@ -61,7 +67,10 @@ def test_leaves_are_in_reading_order():
 @pytest.mark.parametrize("leaf", ["lasso", "ridge"])
 def test_a_penalty_shrinks_the_slopes(base, leaf):
     sample = of_table(base.assign(y=10 * base.a))
-    weak, strong = (m5p.fit(sample, 0, leaf, alpha, min_samples_split=200).form.slopes[0, 0] for alpha in (0.01, 2))
+    weak, strong = (
+        m5p.fit(sample, 0, leaf, alpha, min_samples_split=200).form.slopes[0, 0]
+        for alpha in (0.01, 2)
+    )
     assert 5 < strong < weak < 10
 
 
@@ -69,7 +78,9 @@ def test_a_penalty_shrinks_the_slopes(base, leaf):
 def test_duplicate_columns_and_large_offsets_do_no_harm(base, leaf):
     sample = of_table(base)
     wide = numbers(np.column_stack([sample.raw + 1e6, sample.raw]), sample.y + 1e8)
-    np.testing.assert_allclose(m5p.fit(wide, 0, leaf)(wide.raw) - 1e8, m5p.fit(sample, 0, leaf)(sample.raw), atol=1e-3)
+    np.testing.assert_allclose(
+        m5p.fit(wide, 0, leaf)(wide.raw) - 1e8, m5p.fit(sample, 0, leaf)(sample.raw), atol=1e-3
+    )
 
 
 @pytest.mark.usefixtures("reference")

@@ -29,7 +29,9 @@ def test_exactly_the_learners_with_a_space_get_draws():
 def test_draws_are_distinct_seeded_and_within_the_inputs():
     drawn = draw(learner("forest"), mixed(), 30, 0)
     assert len({str(settings) for settings in drawn}) == 30
-    assert drawn == draw(learner("forest"), mixed(), 30, 0) != draw(learner("forest"), mixed(), 30, 1)
+    assert (
+        drawn == draw(learner("forest"), mixed(), 30, 0) != draw(learner("forest"), mixed(), 30, 1)
+    )
     assert max(settings["max_features"] for settings in drawn) == 7
 
 

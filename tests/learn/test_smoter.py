@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 
 from tests.learn.samples import mixed, numbers, of_table
 from xlmodels.learn import SMOTER, m5p
-from xlmodels.learn.smoter import describe, relevance, resample
+from xlmodels.learn.preprocessing.smoter import describe, relevance, resample
 
 
 def test_rows_are_only_added_and_only_in_the_tails(base):
@@ -44,7 +44,11 @@ def test_categories_blanks_and_groups_come_from_one_parent():
     ("y", "added", "words"),
     [
         (np.arange(200.0), 70, "35 near the 31 with results from 0 to 30, and 35 near the 31"),
-        (np.r_[np.zeros(180), np.linspace(5, 9, 20)], 80, "80 near the 20 with results from 5 to 9."),
+        (
+            np.r_[np.zeros(180), np.linspace(5, 9, 20)],
+            80,
+            "80 near the 20 with results from 5 to 9.",
+        ),
         (np.r_[np.zeros(199), 1], 5, "5 near the 1 with"),
         (np.full(200, 0.1), 0, "added no rows"),
         (np.arange(200.0) % 2, 0, "added no rows"),
@@ -58,7 +62,11 @@ def test_it_says_what_it_did(base, y, added, words):
 
 
 def test_a_filtered_frame_with_duplicates_a_constant_and_text(base):
-    table = pd.concat([base, base]).query("c > 0.3").assign(fixed=7, kind=lambda t: np.where(t.c > 0.6, "Hi", "lo"))
+    table = (
+        pd.concat([base, base])
+        .query("c > 0.3")
+        .assign(fixed=7, kind=lambda t: np.where(t.c > 0.6, "Hi", "lo"))
+    )
     x = table.drop(columns="y").astype({"kind": "category"})
     sampler = SMOTER()
     rows, y = sampler.fit_resample(x, table.y)

@@ -7,13 +7,13 @@ from sklearn.ensemble import RandomForestRegressor
 
 from tests.learn.samples import mixed, numbers
 from xlmodels.learn.catalogue import CATALOGUE, learner
-from xlmodels.learn.encode import plain
 from xlmodels.learn.lower import forest_rules
+from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.model import explain
 from xlmodels.model.explain import shapley
 from xlmodels.model.features import Combination, Encoding, Number
-from xlmodels.model.predictor import Blend, Link, Predictor
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import Blend, Link, Predictor
+from xlmodels.model.forms.rules.rules import Rules
 
 
 def by_definition(fitted, row, background):
@@ -38,7 +38,10 @@ def assert_exact(fitted, raw):
 @pytest.fixture(scope="module")
 def wide():
     x = np.random.default_rng(0).random((200, 10)).round(1)
-    return numbers(x, 10 * x[:, 0] * x[:, 1] * x[:, 2] + 4 * np.sin(6 * x[:, 3]) * x[:, 4] + x[:, 5:].sum(axis=1))
+    return numbers(
+        x,
+        10 * x[:, 0] * x[:, 1] * x[:, 2] + 4 * np.sin(6 * x[:, 3]) * x[:, 4] + x[:, 5:].sum(axis=1),
+    )
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
@@ -67,7 +70,10 @@ def test_the_closed_form_equals_enumeration(name, wide):
 def test_a_forest_matches_the_shap_package(wide):
     shap = pytest.importorskip("shap")
     library = RandomForestRegressor(10, random_state=0).fit(wide.raw, wide.y)
-    rows, background = wide.raw[:20] + 0.013, wide.raw[-32:] + 0.013  # shap rounds thresholds to float32
+    rows, background = (
+        wide.raw[:20] + 0.013,
+        wide.raw[-32:] + 0.013,
+    )  # shap rounds thresholds to float32
     explainer = shap.TreeExplainer(library, background, feature_perturbation="interventional")
     ours = shapley(Predictor(plain(wide), forest_rules(library, 10)), rows, background)
     np.testing.assert_allclose(ours[:, 1:], explainer.shap_values(rows), atol=1e-6)

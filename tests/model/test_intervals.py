@@ -8,7 +8,11 @@ from xlmodels.model.intervals import Conformal, Normal
 
 def test_offsets_are_order_statistics():
     band = Conformal(np.arange(1.0, 40) * np.resize([1, -1], 39))
-    assert (band.offsets(0.95), band.offsets(0.5), band.lower_offset(0.95)) == ((-38, 38), (-20, 20), -36)
+    assert (band.offsets(0.95), band.offsets(0.5), band.lower_offset(0.95)) == (
+        (-38, 38),
+        (-20, 20),
+        -36,
+    )
 
 
 def test_too_few_rows_for_a_level_are_refused():
@@ -36,4 +40,9 @@ def test_few_studies_widen_it_by_students_t(studies):
 def test_a_higher_level_is_never_narrower(studies):
     band = Conformal(np.random.default_rng(0).normal(size=999), studies, max(studies, 1.0))
     levels = np.linspace(0.001, 0.999, 200)
-    assert np.diff([(band.offsets(level)[1], -band.lower_offset(level)) for level in levels], axis=0).min() >= 0
+    assert (
+        np.diff(
+            [(band.offsets(level)[1], -band.lower_offset(level)) for level in levels], axis=0
+        ).min()
+        >= 0
+    )

@@ -21,7 +21,9 @@ ROWS = [[0.2, 0.7, "x"], [0.9, None, "y"]]
 @pytest.fixture(scope="module")
 def content():
     random = np.random.default_rng(0)
-    table = pd.DataFrame({"a": random.random(60), "b": random.random(60), "kind": random.choice(["x", "y"], 60)})
+    table = pd.DataFrame(
+        {"a": random.random(60), "b": random.random(60), "kind": random.choice(["x", "y"], 60)}
+    )
     table["y"] = 5 + table.a + table.b**2 + random.normal(0, 0.05, 60)
     table.loc[::7, "b"] = np.nan
     return xlmodels.fit(table, "y", jobs=1).to_bytes()
@@ -39,7 +41,9 @@ def rewritten(content, change):
 
 
 def places(node):
-    for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+    for key in (
+        node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()
+    ):
         yield node, key
         yield from places(node[key])
 
@@ -53,7 +57,9 @@ def test_a_model_survives_saving_byte_for_byte(content, tmp_path):
 def test_predicting_imports_no_heavy_library(content, tmp_path):
     (tmp_path / "m.xlmodel").write_bytes(content)
     script = f"import sys, xlmodels; m = xlmodels.load(sys.argv[1]); m.interval({ROWS}); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path / "m.xlmodel"], text=True).split()
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script, tmp_path / "m.xlmodel"], text=True
+    ).split()
     assert not {"pandas", "scipy", "sklearn", "lightgbm", "openpyxl"} & set(loaded)
 
 
@@ -94,7 +100,10 @@ def test_a_changed_byte_is_refused_or_harmless(content, data, flip):
 
 
 @settings(max_examples=200)
-@given(data=st.data(), value=st.sampled_from([None, -1, 10**6, 10**400, 0.5, "os.system", "inf", [], {}, [[]], True]))
+@given(
+    data=st.data(),
+    value=st.sampled_from([None, -1, 10**6, 10**400, 0.5, "os.system", "inf", [], {}, [[]], True]),
+)
 def test_an_edited_document_is_refused_or_still_a_working_model(content, data, value):
     def edit(document):
         found = list(places(document))

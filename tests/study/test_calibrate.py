@@ -5,7 +5,7 @@ import pytest
 
 from tests.learn.samples import numbers
 from xlmodels.learn import gp
-from xlmodels.study.calibrate import calibrate
+from xlmodels.study.calibration import calibrate
 
 
 def band_of(sample, held_out):
@@ -57,17 +57,23 @@ def test_it_holds_at_both_ends_of_each_input(kind):
 def test_it_is_wider_between_tested_series_than_within_them():
     random = np.random.default_rng(0)
     series = random.random((8, 4))
-    x = np.vstack([np.repeat(series, 15, axis=0) + random.normal(0, 0.01, (120, 4)), random.random((60, 4))])
+    x = np.vstack(
+        [np.repeat(series, 15, axis=0) + random.normal(0, 0.01, (120, 4)), random.random((60, 4))]
+    )
     sample = numbers(x, np.sin(7 * x).sum(axis=1) + random.normal(0, 0.05, 180))
     held_out, rows = np.empty(180), np.arange(180)
     for fold in range(5):
         held_out[fold::5] = gp.fit(sample.take(rows[rows % 5 != fold]), 0)(x[fold::5])
     band = band_of(sample, held_out)
-    within, between = (np.diff(bounds(band, raw, np.zeros(8)), axis=0) for raw in (series, random.random((8, 4))))
+    within, between = (
+        np.diff(bounds(band, raw, np.zeros(8)), axis=0) for raw in (series, random.random((8, 4)))
+    )
     assert np.median(between) > 2 * np.median(within)
 
 
-@pytest.mark.parametrize("shift", [0, -8], ids=["positive predictions", "some negative predictions"])
+@pytest.mark.parametrize(
+    "shift", [0, -8], ids=["positive predictions", "some negative predictions"]
+)
 def test_a_positive_quantity_has_positive_bounds(shift):
     sample, truth = noisy("proportional", 200, 0)
     assert bounds(band_of(sample, truth + shift), sample.raw, truth / 10, 0.99).min() > 0
@@ -83,7 +89,9 @@ def studies(count, random):
 def test_it_holds_for_new_studies_even_with_a_handful(count):
     random = np.random.default_rng(0)
     fresh = studies(200, random)
-    coverage = np.mean([covered(band_of(*studies(count, random)), *fresh).mean() for _ in range(60)])
+    coverage = np.mean(
+        [covered(band_of(*studies(count, random)), *fresh).mean() for _ in range(60)]
+    )
     assert 0.92 < coverage < 0.98
 
 
@@ -94,7 +102,9 @@ def test_too_few_studies_for_a_level_are_said_so():
     assert band.caveat(0.9) == band_of(replace(sample, groups=None), held_out).caveat(0.95) == ""
 
 
-@pytest.mark.parametrize("y", [np.arange(1.0, 31), np.zeros(30), np.arange(30.0) - 40, np.arange(30.0)])
+@pytest.mark.parametrize(
+    "y", [np.arange(1.0, 31), np.zeros(30), np.arange(30.0) - 40, np.arange(30.0)]
+)
 def test_a_perfect_model_has_no_width(y):
     sample = numbers(np.arange(30), y)
     assert bounds(band_of(sample, y), sample.raw, y) == pytest.approx(np.array([y, y]))

@@ -16,11 +16,15 @@ from xlmodels.study.validation import Plan, Trial, chosen_blind, validate
 
 
 def dataset_of(table, **more):
-    return Dataset(table.drop(columns="y"), table.y.to_numpy(), "y", np.arange(len(table)) + 2, **more)
+    return Dataset(
+        table.drop(columns="y"), table.y.to_numpy(), "y", np.arange(len(table)) + 2, **more
+    )
 
 
 def run(table, groups=None, baseline=None, jobs=1, **settings):
-    return recipes.run(dataset_of(table, groups=groups, baseline=baseline), Settings.of(**settings), jobs)
+    return recipes.run(
+        dataset_of(table, groups=groups, baseline=baseline), Settings.of(**settings), jobs
+    )
 
 
 def figure(results, name):
@@ -64,7 +68,10 @@ def test_smoter_is_kept_only_where_it_helps(base):
     smoter = results.tables["smoter"].set_index("Model")
     board = results.tables["leaderboard"].set_index("Model")
     assert (smoter["Rows added"] > 0).all()
-    assert (board.RMSE[smoter.index] == smoter["RMSE with"].where(smoter.Helped == "Yes", smoter["RMSE without"])).all()
+    assert (
+        board.RMSE[smoter.index]
+        == smoter["RMSE with"].where(smoter.Helped == "Yes", smoter["RMSE without"])
+    ).all()
     assert (board.RMSE[smoter.index] <= smoter["RMSE without"]).all()
     assert (smoter["RMSE with"] > smoter["RMSE without"]).any()
 
@@ -75,16 +82,27 @@ def test_ensemble_scores_the_test_rows_alone(base):
     split = results.tables["split"].set_index(["Model", "Part"])
     assert split.Rows["forest"].tolist() == [140, 60]
     assert figure(results, "RMSE") == pytest.approx(split.RMSE[results.model.learner, "Test"])
-    assert set(results.tables["hyperparameters"].Model) == {"forest", "xgboost", "adaboost", "lightgbm"}
+    assert set(results.tables["hyperparameters"].Model) == {
+        "forest",
+        "xgboost",
+        "adaboost",
+        "lightgbm",
+    }
     assert results.tables["importance"].Input.iloc[-1] == "c"
-    assert results.tables["outliers"].query("Value > 1")[["Row", "Column"]].to_numpy().tolist() == [[9, "c"]]
+    assert results.tables["outliers"].query("Value > 1")[["Row", "Column"]].to_numpy().tolist() == [
+        [9, "c"]
+    ]
     assert figure(results, "Rows") == 200  # flagged, not removed
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_no_recipe_finds_anything_in_skewed_noise(base, recipe):
-    results = run(base.assign(y=np.random.default_rng(5).lognormal(size=200)), recipe=recipe, draws=1)
-    assert results.tables["leaderboard"]["R²"].max() < 0.1  # chance alone gives 0.05 on 60 test rows
+    results = run(
+        base.assign(y=np.random.default_rng(5).lognormal(size=200)), recipe=recipe, draws=1
+    )
+    assert (
+        results.tables["leaderboard"]["R²"].max() < 0.1
+    )  # chance alone gives 0.05 on 60 test rows
     assert results.cautions[0].startswith("Do not design")
 
 
@@ -93,7 +111,9 @@ def test_any_analysis_works_with_any_model(base):
     base.loc[::9, "c"] = np.nan
     tables = run(base, models="linear", analyses=ANALYSES).tables
     curve = tables["dependence"].query("Input == 'a'")
-    assert np.polyfit(curve.Value.astype(float), curve.Prediction, 1)[0] == pytest.approx(10, abs=1.5)
+    assert np.polyfit(curve.Value.astype(float), curve.Prediction, 1)[0] == pytest.approx(
+        10, abs=1.5
+    )
     assert tables["dependence"].query("Input == 'kind'").Value.tolist() == ["x", "y"]
     assert tables["statistics"].set_index("Column").Mean["y"] == pytest.approx(base.y.mean())
     assert tables["correlation"].set_index("Column").y["a"] == pytest.approx(base.y.corr(base.a))
@@ -102,7 +122,9 @@ def test_any_analysis_works_with_any_model(base):
 def test_the_choosing_does_not_flatter_the_score():
     random = np.random.default_rng(0)
     y, folds = np.zeros(50), np.arange(50) % 5
-    trials = [Trial(None, folds, dict.fromkeys(range(5)), random.normal(size=50)) for _ in range(200)]
+    trials = [
+        Trial(None, folds, dict.fromkeys(range(5)), random.normal(size=50)) for _ in range(200)
+    ]
     assert min(rmse(y, trial.held_out) for trial in trials) < 0.8
     assert rmse(y, chosen_blind(trials, y)) > 0.85  # every trial's true error is 1
 
@@ -112,7 +134,9 @@ def test_a_fold_learns_nothing_from_its_own_results(base):
     study = Study(dataset_of(base), Settings())
     first = study.folds == 0
     changed = Study(dataset_of(base.assign(y=np.where(first, 1000.0, base.y))), Settings())
-    before, after = (validate([plan], each.sample, study.folds)[0].held_out for each in (study, changed))
+    before, after = (
+        validate([plan], each.sample, study.folds)[0].held_out for each in (study, changed)
+    )
     assert (before == after).tolist() == first.tolist()
 
 
@@ -146,7 +170,9 @@ def test_the_model_kept_obeys_the_stated_directions(base):
 
 
 def test_one_seed_gives_one_model_on_any_number_of_workers(base):
-    one, two, reseeded = (xlmodels.fit(base, "y", jobs=jobs, seed=seed) for jobs, seed in ((1, 0), (2, 0), (2, 1)))
+    one, two, reseeded = (
+        xlmodels.fit(base, "y", jobs=jobs, seed=seed) for jobs, seed in ((1, 0), (2, 0), (2, 1))
+    )
     assert one.to_bytes() == two.to_bytes() != reseeded.to_bytes()
 
 
@@ -185,8 +211,13 @@ def test_one_study_alone_is_not_passed_off_as_unseen_studies(base, others):
 def test_only_a_kernel_model_carries_tested_inputs_in_its_intervals(base):
     random = np.random.default_rng(0)
     crowded = base.assign(**{name: base[name] * 0.1 for name in "abc"})
-    table = pd.concat([crowded, base.assign(y=base.y + random.normal(0, 6, 200))], ignore_index=True)
-    spreads = {name: xlmodels.fit(table, "y", model=name, jobs=1).band.spread for name in ("lightgbm", "gp")}
+    table = pd.concat(
+        [crowded, base.assign(y=base.y + random.normal(0, 6, 200))], ignore_index=True
+    )
+    spreads = {
+        name: xlmodels.fit(table, "y", model=name, jobs=1).band.spread
+        for name in ("lightgbm", "gp")
+    }
     assert [type(spread.form).__name__ for spread in spreads.values()] == ["Rules", "Kernel"]
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xlmodels.learn.sample import Sample
-from xlmodels.study.splits import TEST, folds_of, holdout_of
+from xlmodels.study.folds import TEST, folds_of, holdout_of
 
 
 def sample_of(raw, groups=None):

@@ -18,12 +18,12 @@ from PIL import Image as Picture
 
 from tests.office import need_libreoffice
 from xlmodels.examples.published import shipped
-from xlmodels.formula.naming import defined_name
-from xlmodels.report.draft import Draft
-from xlmodels.report.style import put
+from xlmodels.sheets.style import put
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import update
 from xlmodels.workbook.host import FileHost
+from xlmodels.xlsx.draft import Draft
+from xlmodels.xlsx.naming import defined_name
 
 MODEL = shipped()["rac-splitting-tensile"]
 # The order of children in the schema, ECMA-376 part 1.
@@ -48,7 +48,9 @@ def study(name="beam", value=1, suffixes=("Report", "Rows")):
         sheet = draft.book.create_sheet(f"{name} {suffix}")
         put(sheet, 1, 1, "=label", "title")
         put(sheet, 2, 2, value, "input").number_format = '0.000 "kN"'
-        sheet.conditional_formatting.add("B2", CellIsRule("greaterThan", ["0"], font=Font(color="FF123456")))
+        sheet.conditional_formatting.add(
+            "B2", CellIsRule("greaterThan", ["0"], font=Font(color="FF123456"))
+        )
         sheet.add_data_validation(DataValidation("list", '"a,b"', sqref="C3"))
         sheet["D4"].hyperlink = "https://example.org/"
         sheet.print_area = "A1:H30"
@@ -57,8 +59,12 @@ def study(name="beam", value=1, suffixes=("Report", "Rows")):
         Picture.new("RGB", (4, 4)).save(picture := io.BytesIO(), "png")
         sheet.add_image(Image(picture), "A8")
         address = "'{}'!$B$2".format(sheet.title.replace("'", "''"))
-        draft.book.defined_names.add(DefinedName(defined_name(name, suffix.lower()), attr_text=address))
-    function = DefinedName(defined_name(name), comment="Help", attr_text=f"_xlfn.LAMBDA(_xlpm.x,_xlpm.x*{value})")
+        draft.book.defined_names.add(
+            DefinedName(defined_name(name, suffix.lower()), attr_text=address)
+        )
+    function = DefinedName(
+        defined_name(name), comment="Help", attr_text=f"_xlfn.LAMBDA(_xlpm.x,_xlpm.x*{value})"
+    )
     draft.book.defined_names.add(function)
     return draft
 
@@ -119,28 +125,52 @@ def resaved(folder, *paths):
 def assert_sound(path):
     """What Excel would offer to repair."""
     content = parts(path)
-    trees = {name: etree.fromstring(xml) for name, xml in content.items() if name.endswith((".xml", ".rels"))}
+    trees = {
+        name: etree.fromstring(xml)
+        for name, xml in content.items()
+        if name.endswith((".xml", ".rels"))
+    }
     links = _assert_linked(content, trees)
     for tree in trees.values():
         if order := ORDERS.get(etree.QName(tree).localname):
             tags = [etree.QName(child).localname for child in tree if child.prefix == tree.prefix]
             assert tags == sorted(tags, key=order.split().index)
-        ignorable = tree.get("{http://schemas.openxmlformats.org/markup-compatibility/2006}Ignorable", "")
+        ignorable = tree.get(
+            "{http://schemas.openxmlformats.org/markup-compatibility/2006}Ignorable", ""
+        )
         assert set(ignorable.split()) <= set(tree.nsmap)
     book, styles = trees["xl/workbook.xml"], trees["xl/styles.xml"]
     sheets = {sheet.get("sheetId"): sheet for sheet in book.find("{*}sheets")}
-    assert len({sheet.get("name").lower() for sheet in sheets.values()}) == len(book.find("{*}sheets"))
-    sheet_trees = {key: trees[links["xl/workbook.xml"][sheet.get(f"{RELATION}id")]] for key, sheet in sheets.items()}
-    names = [(name.get("name").lower(), name.get("localSheetId")) for name in book.iter("{*}definedName")]
-    assert len(names) == len(set(names)) and all(int(scope or 0) < len(sheets) for _, scope in names)
+    assert len({sheet.get("name").lower() for sheet in sheets.values()}) == len(
+        book.find("{*}sheets")
+    )
+    sheet_trees = {
+        key: trees[links["xl/workbook.xml"][sheet.get(f"{RELATION}id")]]
+        for key, sheet in sheets.items()
+    }
+    names = [
+        (name.get("name").lower(), name.get("localSheetId")) for name in book.iter("{*}definedName")
+    ]
+    assert len(names) == len(set(names)) and all(
+        int(scope or 0) < len(sheets) for _, scope in names
+    )
     assert all(name.startswith(("_xlnm.", "_xlfn.")) for name, _ in names if name.startswith("_xl"))
     for area in book.iterfind(".//{*}definedName[@name='_xlnm.Print_Area']"):
-        assert list(sheets.values())[int(area.get("localSheetId"))].get("name") in area.text.replace("''", "'")
+        assert list(sheets.values())[int(area.get("localSheetId"))].get(
+            "name"
+        ) in area.text.replace("''", "'")
     for view in book.iter("{*}workbookView"):
-        assert list(sheets.values())[int(view.get("activeTab", 0))].get("state", "visible") == "visible"
+        assert (
+            list(sheets.values())[int(view.get("activeTab", 0))].get("state", "visible")
+            == "visible"
+        )
     assert sum(len(tree.xpath("//*[@tabSelected='1']")) for tree in sheet_trees.values()) <= 1
     _assert_styled(styles, sheet_trees.values())
-    cells = {(key, address) for key, tree in sheet_trees.items() for address in tree.xpath("/*/*/*/*[*]/@r")}
+    cells = {
+        (key, address)
+        for key, tree in sheet_trees.items()
+        for address in tree.xpath("/*/*/*/*[*]/@r")
+    }
     key = None
     for cell in trees.get("xl/calcChain.xml", ()):
         assert (key := cell.get("i", key), cell.get("r")) in cells
@@ -156,9 +186,20 @@ def _assert_linked(content, trees):
             assert owner in content or not owner
             assert len({link.get("Id") for link in tree}) == len(tree)
             folder = posixpath.join("/", posixpath.dirname(owner))
-            targets = {link.get("Id"): link.get("Target") for link in tree if link.get("TargetMode") != "External"}
-            links[owner] = {key: posixpath.normpath(posixpath.join(folder, to))[1:] for key, to in targets.items()}
-            used = trees[owner].xpath(f"//@*[namespace-uri()='{RELATION[1:-1]}']") if owner in trees else []
+            targets = {
+                link.get("Id"): link.get("Target")
+                for link in tree
+                if link.get("TargetMode") != "External"
+            }
+            links[owner] = {
+                key: posixpath.normpath(posixpath.join(folder, to))[1:]
+                for key, to in targets.items()
+            }
+            used = (
+                trees[owner].xpath(f"//@*[namespace-uri()='{RELATION[1:-1]}']")
+                if owner in trees
+                else []
+            )
             assert set(used) - {""} <= {link.get("Id") for link in tree}
     real = {name for name in content if not name.endswith((".rels", "/", "[Content_Types].xml"))}
     assert real == {target for targets in links.values() for target in targets.values()}
@@ -166,7 +207,10 @@ def _assert_linked(content, trees):
     overrides = [entry.get("PartName")[1:] for entry in types.iter("{*}Override")]
     defaults = {entry.get("Extension") for entry in types.iter("{*}Default")} - {"xml"}
     assert len(overrides) == len(set(overrides)) and set(overrides) <= set(content)
-    assert all(name in overrides or name.rpartition(".")[2] in defaults or "customXml" in name for name in real)
+    assert all(
+        name in overrides or name.rpartition(".")[2] in defaults or "customXml" in name
+        for name in real
+    )
     return links
 
 
@@ -176,10 +220,17 @@ def _assert_styled(styles, sheets):
     codes = [int(code.get("numFmtId")) for code in styles.iterfind("{*}numFmts/*")]
     assert len(codes) == len(set(codes))
     for style in styles.find("{*}cellXfs"):
-        assert all(int(style.get(f"{kind}Id", 0)) < sizes[f"{kind}s"] for kind in ("font", "fill", "border"))
+        assert all(
+            int(style.get(f"{kind}Id", 0)) < sizes[f"{kind}s"]
+            for kind in ("font", "fill", "border")
+        )
         assert int(style.get("numFmtId", 0)) < 164 or int(style.get("numFmtId")) in codes
     for sheet in sheets:
-        assert all(int(number) < sizes["cellXfs"] for number in set(sheet.xpath("//@s | /*/*/*/@style")))
+        assert all(
+            int(number) < sizes["cellXfs"] for number in set(sheet.xpath("//@s | /*/*/*/@style"))
+        )
         assert all(int(number) < sizes["dxfs"] for number in sheet.xpath("//@dxfId"))
-        spans = [(int(span.get("min")), int(span.get("max"))) for span in sheet.iterfind("{*}cols/*")]
+        spans = [
+            (int(span.get("min")), int(span.get("max"))) for span in sheet.iterfind("{*}cols/*")
+        ]
         assert all(left[1] < right[0] for left, right in itertools.pairwise(spans))

@@ -6,9 +6,9 @@ import pytest
 
 from tests.workbook.support import MODEL, edit, study, train, values, workbook
 from xlmodels.errors import InputError
-from xlmodels.report.draft import Draft
 from xlmodels.workbook import embedded, update
 from xlmodels.workbook.host import FileHost
+from xlmodels.xlsx.draft import Draft
 
 
 def grid(models, earlier=()):
@@ -30,7 +30,9 @@ def test_the_fingerprint_follows_every_model():
     assert first[0][0] != second[0][0] and len(second[0][0]) < 20
 
 
-@pytest.mark.parametrize("spoil", [lambda rows: rows[:-1], lambda rows: [*rows[:-1], (*rows[-1][:2], "mé")]])
+@pytest.mark.parametrize(
+    "spoil", [lambda rows: rows[:-1], lambda rows: [*rows[:-1], (*rows[-1][:2], "mé")]]
+)
 def test_damage_is_noticed(spoil):
     with pytest.raises(InputError, match=r"'a'.*damaged"):
         embedded.decode(spoil(grid({"a": random.Random(0).randbytes(20_000)})))
@@ -51,4 +53,6 @@ def test_finding_a_model_imports_nothing_heavy(tmp_path):
         "assert embedded.read_models(sys.argv[1]) and published.shipped();"
         "assert not {'pandas', 'openpyxl', 'scipy', 'sklearn'} & set(sys.modules)"
     )
-    subprocess.run([sys.executable, "-c", program, train(workbook(tmp_path / "book.xlsx"))], check=True)
+    subprocess.run(
+        [sys.executable, "-c", program, train(workbook(tmp_path / "book.xlsx"))], check=True
+    )

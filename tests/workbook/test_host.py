@@ -11,8 +11,8 @@ from tests.data.sheets import rewrite
 from tests.workbook.support import assert_sound, edit, parts, study, train, values, workbook
 from xlmodels.data.table import read
 from xlmodels.errors import InputError
-from xlmodels.workbook import companion
 from xlmodels.workbook import host as hosts
+from xlmodels.workbook.companion import refresh as companion
 from xlmodels.workbook.embedded import read_models
 from xlmodels.workbook.host import FileHost, read_data
 
@@ -34,7 +34,10 @@ def text(tmp_path):
         (lambda path: path.with_name("~$beams.xlsx").touch(), "open in Excel.*Close it"),
         (lambda path: path.with_name(".~lock.beams.xlsx#").touch(), "open in Excel.*Close it"),
         (lambda path: path.chmod(0o444), "read-only.*--out"),
-        (lambda path: path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1")), "encrypted.*remove its password"),
+        (
+            lambda path: path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1")),
+            "encrypted.*remove its password",
+        ),
         (lambda path: path.write_bytes(path.read_bytes()[:900]), "damaged"),
         (lambda path: path.unlink(), "There is no file"),
     ],
@@ -81,20 +84,32 @@ def test_macros_need_a_macro_workbook(path, tmp_path):
         FileHost(path.rename(tmp_path / "macros.xlsm"), tmp_path / "plain.xlsx").check()
 
 
-def test_a_save_during_training_is_kept_and_one_during_writing_is_not_overwritten(path, monkeypatch):
+def test_a_save_during_training_is_kept_and_one_during_writing_is_not_overwritten(
+    path, monkeypatch
+):
     host = FileHost(path)
     host.check()
     edit(path, lambda book: book.create_sheet("During"))
     host.put(study().to_bytes())
-    monkeypatch.setattr(hosts, "graft", lambda *_: edit(path, lambda book: book.create_sheet("Late")))
+    monkeypatch.setattr(
+        hosts, "graft", lambda *_: edit(path, lambda book: book.create_sheet("Late"))
+    )
     with pytest.raises(InputError, match="saved by someone else"):
         host.put(study().to_bytes())
-    assert openpyxl.load_workbook(path).sheetnames == ["Data", "During", "beam Report", "beam Rows", "Late"]
+    assert openpyxl.load_workbook(path).sheetnames == [
+        "Data",
+        "During",
+        "beam Report",
+        "beam Rows",
+        "Late",
+    ]
 
 
 def test_a_result_that_does_not_read_back_replaces_nothing(path, monkeypatch):
     before = path.read_bytes()
-    monkeypatch.setattr(hosts, "graft", lambda book, *_: book.write(book.part("Data"), [b"<worksheet>"]))
+    monkeypatch.setattr(
+        hosts, "graft", lambda book, *_: book.write(book.part("Data"), [b"<worksheet>"])
+    )
     with pytest.raises(InputError):
         train(path)
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
@@ -138,7 +153,11 @@ def test_dates_errors_and_flags_are_copied_as_they_are(tmp_path):
 
 
 def test_the_copy_of_a_real_source_reads_as_the_source_does(reference, tmp_path):
-    sources = [path for path in (reference / "sheets").iterdir() if path.suffix in (".csv", ".xls", ".data")]
+    sources = [
+        path
+        for path in (reference / "sheets").iterdir()
+        if path.suffix in (".csv", ".xls", ".data")
+    ]
     for source in sources:
         host = FileHost(shutil.copyfile(source, tmp_path / source.name))
         original, copy = read(source), read(host.path)
@@ -149,7 +168,10 @@ def test_the_copy_of_a_real_source_reads_as_the_source_does(reference, tmp_path)
 
 def test_a_text_file_is_read_itself_until_its_copy_is_edited(text):
     edit(train(text), lambda book: book.create_sheet("Mine").append(["note"]))
-    sources = [read_data(FileHost(text), sheet, ()).source for sheet in (None, "tests", "tests!B1:C3", "Mine!A1:B2")]
+    sources = [
+        read_data(FileHost(text), sheet, ()).source
+        for sheet in (None, "tests", "tests!B1:C3", "Mine!A1:B2")
+    ]
     assert [source.split(",")[0] for source in sources] == ["tests.csv"] * 3 + ["tests.xlsx"]
     edit(text.with_suffix(".xlsx"), lambda book: book["tests"].append(["mine", 2, 3]))
     assert read_data(FileHost(text), None, ()).frame.y.tolist() == [1250, 2500, 3]
@@ -158,13 +180,17 @@ def test_a_text_file_is_read_itself_until_its_copy_is_edited(text):
 def test_a_large_text_file_is_not_copied(text, monkeypatch):
     monkeypatch.setattr(companion, "MOST_BYTES", 10)
     for _ in range(2):
-        assert values(train(text), "tests") == [["tests.csv is too large to copy here. Train that file."]]
+        assert values(train(text), "tests") == [
+            ["tests.csv is too large to copy here. Train that file."]
+        ]
         assert read_data(FileHost(text), "tests", ()).frame.y.tolist() == [1250, 2500]
 
 
 @pytest.mark.parametrize("factor", [0, 3])
 def test_a_target_of_formulas_reads_the_same_after_training(tmp_path, factor):
-    path = workbook(tmp_path / "t.xlsx", Data=[["x", "y"], [1, f"=A2*{factor}"], [1, f"=A3*{factor}"]])
+    path = workbook(
+        tmp_path / "t.xlsx", Data=[["x", "y"], [1, f"=A2*{factor}"], [1, f"=A3*{factor}"]]
+    )
     rewrite(path, lambda xml: re.sub(rb"<v ?(/>|></v>)", b"<v>%d</v>" % factor, xml))
     rewrite(path, lambda xml: xml.replace(b' fullCalcOnLoad="1"', b""), "xl/workbook.xml")
     for _ in range(2):

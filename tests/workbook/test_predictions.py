@@ -8,10 +8,10 @@ import pytest
 from openpyxl.styles import Font
 
 from tests.workbook.support import assert_sound, edit, parts, patch, values, workbook
-from xlmodels.data import package
 from xlmodels.data.table import read
 from xlmodels.errors import InputError
 from xlmodels.workbook.predictions import write_predictions
+from xlmodels.xlsx import package
 
 OURS = ["Prediction", "Lower", "Upper", "Check"]
 ROWS = [["Beams"], [], ["id", "x", "z"], ["a", 1, 5], [], ["b", 2, 6], ["c", 3, 7]]
@@ -49,7 +49,10 @@ def test_scores_go_beside_their_rows_and_only_that_sheet_changes(path, tmp_path)
     assert read(out).frame["Check"][1] == "=x <is> _x0041_ & bad"
     sheet = openpyxl.load_workbook(out)["Data"]
     assert (sheet["D6"].value, sheet["D6"].data_type, sheet["G6"].data_type) == ("#N/A", "e", "s")
-    assert sheet["G3"].font.bold and openpyxl.load_workbook(out, read_only=True)["Data"].max_column == 7
+    assert (
+        sheet["G3"].font.bold
+        and openpyxl.load_workbook(out, read_only=True)["Data"].max_column == 7
+    )
 
 
 @pytest.mark.parametrize(
@@ -58,7 +61,9 @@ def test_scores_go_beside_their_rows_and_only_that_sheet_changes(path, tmp_path)
         lambda xml: re.sub(rb'(<c) r="\w+"', rb"\1", xml),
         lambda xml: re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x="),
         lambda xml: re.sub(
-            rb'<row r="(\d)">(.*?)</row>', rb'<row r="\1" spans="1:9">\2<c r="E\1"/><c r="I\1"/></row>', xml
+            rb'<row r="(\d)">(.*?)</row>',
+            rb'<row r="\1" spans="1:9">\2<c r="E\1"/><c r="I\1"/></row>',
+            xml,
         ),
         lambda xml: xml.replace(
             b"<sheetData>", b'<cols><col min="2" max="99" width="5" hidden="1"/></cols><sheetData>'
@@ -82,7 +87,9 @@ def test_rows_that_straddle_blocks(tmp_path, monkeypatch):
 
 def test_our_earlier_columns_are_replaced_and_what_read_them_is_not_stale(path):
     edit(predict(path, path), lambda book: book["Other"].append(["=Data!D4", "=Data!B4"]))
-    patch(path, "xl/worksheets/sheet2.xml", lambda xml: re.sub(rb"<v></v>|<v ?/>", b"<v>7</v>", xml))
+    patch(
+        path, "xl/worksheets/sheet2.xml", lambda xml: re.sub(rb"<v></v>|<v ?/>", b"<v>7</v>", xml)
+    )
     assert values(predict(path, path, 5), "Data")[3] == ["a", 1, 5, 5, 4, 6, None]
     assert values(path, "Other")[1] == [None, 7]
 
@@ -105,10 +112,15 @@ def test_text_keeps_its_dialect_and_never_becomes_a_formula(tmp_path):
         ["'@SUM(A1)", "2", "-", "", "", "", "'=x <is> _x0041_ & bad"],
         ["'-2+cmd", "3", "+4", "3", "2", "4", ""],
     ]
-    assert lines(predict(out, tmp_path / "again.csv", 1), delimiter=";") == lines(out, delimiter=";")
+    assert lines(predict(out, tmp_path / "again.csv", 1), delimiter=";") == lines(
+        out, delimiter=";"
+    )
     book = predict(source, tmp_path / "out.xlsx", 1)
     assert_sound(book)
-    assert values(book, "rows")[:2] == [["=id", "x", "z", *OURS], ["007", 1.5, -3, 1.5, 0.5, 2.5, None]]
+    assert values(book, "rows")[:2] == [
+        ["=id", "x", "z", *OURS],
+        ["007", 1.5, -3, 1.5, 0.5, 2.5, None],
+    ]
 
 
 def test_a_sheet_as_text_starts_with_its_header(path, tmp_path):

@@ -12,10 +12,10 @@ from xlmodels.errors import InputError
 from xlmodels.names import label
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import update
-from xlmodels.workbook.fields import FIELDS
 from xlmodels.workbook.host import FileHost
 from xlmodels.workbook.naming import check_study_name, study_name
-from xlmodels.workbook.setup import read_studies
+from xlmodels.workbook.setup.columns import FIELDS
+from xlmodels.workbook.setup.writing import read_studies
 
 HEADERS = ["b, mm", "h; top", "b", "fc", "y"]
 FULL = Settings(
@@ -42,20 +42,37 @@ def test_every_setting_has_a_column_and_comes_back(path):
     assert_sound(path)
 
 
-@given(st.lists(st.text('ab ,;"', min_size=1).map(label).filter(bool), min_size=1, max_size=4).map(tuple))
+@given(
+    st.lists(st.text('ab ,;"', min_size=1).map(label).filter(bool), min_size=1, max_size=4).map(
+        tuple
+    )
+)
 def test_any_column_names_survive_in_a_list(names):
     assert FIELDS[3].read(FIELDS[3].write(names), list) == names
 
 
-@pytest.mark.parametrize("typed", ["b, mm, h; top, b,fc", "b, mm; h; top; b; fc;", 'b, mm\n"h; top"\nb\nfc'])
+@pytest.mark.parametrize(
+    "typed", ["b, mm, h; top, b,fc", "b, mm; h; top; b; fc;", 'b, mm\n"h; top"\nb\nfc']
+)
 def test_the_datas_header_tells_separators_from_names(path, typed):
     type_in(path, D6=typed)
     assert read_studies(path)[0].inputs == ("b, mm", "h; top", "b", "fc")
 
 
 def test_a_row_needs_only_a_target_and_is_read_loosely(path):
-    type_in(path, C8="Shear (kN)", G8="Hybrid ", H8="M5P, svr", O8=100.0, P8="Yes", A10="a remark", T11="another")
-    typed = Settings("Shear", None, "Shear (kN)", recipe="hybrid", models=("m5p", "svr"), draws=100, smoter=True)
+    type_in(
+        path,
+        C8="Shear (kN)",
+        G8="Hybrid ",
+        H8="M5P, svr",
+        O8=100.0,
+        P8="Yes",
+        A10="a remark",
+        T11="another",
+    )
+    typed = Settings(
+        "Shear", None, "Shear (kN)", recipe="hybrid", models=("m5p", "svr"), draws=100, smoter=True
+    )
     assert read_studies(path)[1:] == [typed]
 
 
@@ -84,7 +101,13 @@ def test_a_bad_cell_is_named(path, cells, message):
 def test_recording_a_study_loses_nothing_that_was_typed(path, tmp_path):
     def annotate(book):
         sheet = book["xlmodels"]
-        sheet["T6"], sheet["V2"], sheet["C7"], sheet["G7"], sheet["T8"] = "note", "=Data!A2*2", "fc", "slip", "below"
+        sheet["T6"], sheet["V2"], sheet["C7"], sheet["G7"], sheet["T8"] = (
+            "note",
+            "=Data!A2*2",
+            "fc",
+            "slip",
+            "below",
+        )
         sheet["A6"].comment, sheet["T6"].font = Comment("checked", "me"), Font(italic=True)
 
     edit(path, annotate)
@@ -96,7 +119,10 @@ def test_recording_a_study_loses_nothing_that_was_typed(path, tmp_path):
     expected = {"T6": "note", "V2": "=Data!A2*2", "G7": "slip", "T8": "below", "S6": 3, "A9": "new"}
     assert {address: sheet[address].value for address in expected} == expected
     assert sheet["A6"].comment.text == "checked" and sheet["T6"].font.italic
-    assert sheet["A9"].fill.fgColor.rgb.endswith("FFF9E5") and len(sheet.data_validations.dataValidation) > 10
+    assert (
+        sheet["A9"].fill.fgColor.rgb.endswith("FFF9E5")
+        and len(sheet.data_validations.dataValidation) > 10
+    )
 
 
 def test_a_deleted_column_comes_back_when_it_is_needed(path):

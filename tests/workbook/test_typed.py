@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tests.workbook.support import workbook
 from xlmodels.errors import InputError
+from xlmodels.expression import linear as notation
 from xlmodels.model.model import Model
-from xlmodels.workbook import notation
-from xlmodels.workbook.typed import INPUTS, RULES, TARGET, is_typed, read_typed, typed_model
+from xlmodels.workbook.typed.reading import INPUTS, RULES, TARGET, is_typed, read_typed, typed_model
 
 NAMES = ["ET", "MT", "F/C", "F", "D", "d", "ρ l", "E"]
 RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -19,7 +19,17 @@ RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operat
 
 def cells(*rules, band=()):
     """The first rule is in row 9."""
-    return [TARGET, ("V", "kN", *band), (), INPUTS, ("MT", "°C", 20, 800), ("ET", "h", 0, 4), (), RULES, *rules]
+    return [
+        TARGET,
+        ("V", "kN", *band),
+        (),
+        INPUTS,
+        ("MT", "°C", 20, 800),
+        ("ET", "h", 0, 4),
+        (),
+        RULES,
+        *rules,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +70,11 @@ def test_a_printed_equation_parses_to_its_numbers(terms, times):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from([*"+-*/=<>.,e(²019 ", "ET", "F", "and", "10^", "≤"]), max_size=9).map("".join))
+@given(
+    st.lists(st.sampled_from([*"+-*/=<>.,e(²019 ", "ET", "F", "and", "10^", "≤"]), max_size=9).map(
+        "".join
+    )
+)
 def test_any_text_gives_numbers_or_a_message(text):
     with contextlib.suppress(InputError):
         assert np.isfinite(np.append(*notation.equation(text, NAMES, "V"))).all()
@@ -70,7 +84,9 @@ def test_any_text_gives_numbers_or_a_message(text):
 
 @given(st.sampled_from(list(RELATIONS)), st.floats(-1e6, 1e6), st.booleans())
 def test_bounds_are_exact(relation, bound, mirrored):
-    lower, upper = notation.condition(f"{bound} {relation} x" if mirrored else f"x {relation} {bound}", ["x"])
+    lower, upper = notation.condition(
+        f"{bound} {relation} x" if mirrored else f"x {relation} {bound}", ["x"]
+    )
     for x in (math.nextafter(bound, -math.inf), bound, math.nextafter(bound, math.inf)):
         assert ((lower < [x, -x]) & (upper >= [x, -x])).all() == RELATIONS[relation](
             *((bound, x) if mirrored else (x, bound))
@@ -78,9 +94,21 @@ def test_bounds_are_exact(relation, bound, mirrored):
 
 
 def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
-    rules = ("20 ≤ MT < 400", "MT + 1"), ("if MT >= 400 and ET <= 2", 2), ("MT >= 400, 2 < ET", "3ET")
-    path = workbook(tmp_path / "book.xlsx", Paper=cells(*rules, band=(1, 19.6)), Data=[["Condition", "y"], ["dry", 1]])
-    assert [is_typed(path, sheet) for sheet in ("paper", "Data", "Data!A1:B2")] == [True, False, False]
+    rules = (
+        ("20 ≤ MT < 400", "MT + 1"),
+        ("if MT >= 400 and ET <= 2", 2),
+        ("MT >= 400, 2 < ET", "3ET"),
+    )
+    path = workbook(
+        tmp_path / "book.xlsx",
+        Paper=cells(*rules, band=(1, 19.6)),
+        Data=[["Condition", "y"], ["dry", 1]],
+    )
+    assert [is_typed(path, sheet) for sheet in ("paper", "Data", "Data!A1:B2")] == [
+        True,
+        False,
+        False,
+    ]
     model = Model.from_bytes(read_typed(path, "Paper").to_bytes())
     rows = [[399.5, 3], [400, 2], [400, 2.5], [10, 1]]
     assert model.predict(rows).tolist() == [400.5, 2, 7.5, 11]
@@ -92,8 +120,13 @@ def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
 
 def test_strict_bounds_keep_the_typed_numbers_since_a_sheet_compares_15_digits():
     model = typed_model(cells(("MT < 400.1", 1), ("MT = 400.1", 2), ("MT > 400.1", 3)), "Paper")
-    assert model.predict([[math.nextafter(400.1, side), 1] for side in (0, 400.1, 900)]).tolist() == [1, 2, 3]
-    assert set(np.abs([model.fitted.form.lower, model.fitted.form.upper]).ravel()) == {400.1, np.inf}
+    assert model.predict(
+        [[math.nextafter(400.1, side), 1] for side in (0, 400.1, 900)]
+    ).tolist() == [1, 2, 3]
+    assert set(np.abs([model.fitted.form.lower, model.fitted.form.upper]).ravel()) == {
+        400.1,
+        np.inf,
+    }
 
 
 @pytest.mark.parametrize(
@@ -119,12 +152,16 @@ def test_gaps_and_overlaps_are_refused_at_their_cell(conditions, message):
 def test_any_tree_is_accepted_and_none_with_a_leaf_missing(data):
     leaves = [{"MT": (20, 800), "ET": (0, 4)}]
     for _ in range(data.draw(st.integers(1, 6))):
-        leaf, name = leaves.pop(data.draw(st.integers(0, len(leaves) - 1))), data.draw(st.sampled_from(["MT", "ET"]))
+        leaf, name = (
+            leaves.pop(data.draw(st.integers(0, len(leaves) - 1))),
+            data.draw(st.sampled_from(["MT", "ET"])),
+        )
         low, high = leaf[name]
         leaves += [leaf | {name: (low, (low + high) / 2)}, leaf | {name: ((low + high) / 2, high)}]
     texts = [
         " and ".join(
-            f"{low} <= {name} {'<=' if high in (800, 4) else '<'} {high}" for name, (low, high) in leaf.items()
+            f"{low} <= {name} {'<=' if high in (800, 4) else '<'} {high}"
+            for name, (low, high) in leaf.items()
         )
         for leaf in leaves
     ]

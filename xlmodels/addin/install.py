@@ -8,8 +8,8 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from xlmodels.addin.bridge import SCRIPT
-from xlmodels.addin.build import addin_bytes, xlwings_file
+from xlmodels.addin.build.bridge import SCRIPT
+from xlmodels.addin.build.xlam import addin_bytes, xlwings_file
 from xlmodels.errors import InputError
 from xlmodels.files import replace_file
 
@@ -29,7 +29,9 @@ def places(platform: str = sys.platform) -> Places:
     home = Path.home()
     if platform == "win32":
         roaming = Path(os.environ.get("APPDATA", home / "AppData/Roaming"))
-        return Places(roaming / "Microsoft/Excel/XLSTART/xlmodels.xlam", home / ".xlmodels/xlmodels.conf")
+        return Places(
+            roaming / "Microsoft/Excel/XLSTART/xlmodels.xlam", home / ".xlmodels/xlmodels.conf"
+        )
     if platform == "darwin":
         office = home / "Library/Group Containers/UBF8T346G9.Office"
         return Places(
@@ -37,7 +39,9 @@ def places(platform: str = sys.platform) -> Places:
             home / "Library/Containers/com.microsoft.Excel/Data/xlmodels.conf",
             home / "Library/Application Scripts/com.microsoft.Excel" / SCRIPT,
         )
-    raise InputError("The add-in needs Excel for Windows or for Mac. Everything else in xlmodels works here.")
+    raise InputError(
+        "The add-in needs Excel for Windows or for Mac. Everything else in xlmodels works here."
+    )
 
 
 def install(platform: str = sys.platform) -> list[str]:
@@ -48,7 +52,11 @@ def install(platform: str = sys.platform) -> list[str]:
             replace_file(path, content)
         lines.append(f"Installed {path}")
     lines += [text for ok, text in _connection(where) if not ok]
-    return [*lines, "Restart Excel to see the xlmodels tab.", *([_ON_A_MAC] if where.script else [])]
+    return [
+        *lines,
+        "Restart Excel to see the xlmodels tab.",
+        *([_ON_A_MAC] if where.script else []),
+    ]
 
 
 def uninstall(platform: str = sys.platform) -> list[str]:
@@ -81,10 +89,14 @@ def _contents(where: Places) -> dict[Path, bytes]:
         # VBA reads text files in the system's code page.
         settings = f'"{key}","{sys.executable}"{os.linesep}'.encode(locale.getencoding())
     except UnicodeEncodeError as error:
-        raise InputError(f"Excel cannot start {sys.executable}. Use a Python whose path has plain letters.") from error
+        raise InputError(
+            f"Excel cannot start {sys.executable}. Use a Python whose path has plain letters."
+        ) from error
     contents = {where.addin: addin_bytes(), where.settings: settings}
     if where.script:
-        contents[where.script] = xlwings_file(f"xlwings-{version('xlwings')}.applescript").read_bytes()
+        contents[where.script] = xlwings_file(
+            f"xlwings-{version('xlwings')}.applescript"
+        ).read_bytes()
     return contents
 
 
@@ -96,7 +108,14 @@ def _connection(where: Places) -> list[tuple[bool, str]]:
     """What xlwings needs in order to reach Excel."""
     module, package = ("appscript", "appscript") if where.script else ("win32com", "pywin32")
     found = find_spec(module) is not None
-    findings = [(found, f"{package} is installed." if found else f"{package} is missing. Run: pip install {package}")]
+    findings = [
+        (
+            found,
+            f"{package} is installed."
+            if found
+            else f"{package} is missing. Run: pip install {package}",
+        )
+    ]
     if not where.script:
         library = f"xlwings64-{version('xlwings')}.dll"
         found = any((folder / library).is_file() for folder in Path(sys.executable).parents[:2])

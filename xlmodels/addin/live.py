@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from xlmodels.errors import InputError
-from xlmodels.workbook.book import Book
 from xlmodels.workbook.naming import SUFFIXES
-from xlmodels.workbook.references import references
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.references import references
 
 Serve = Callable[[str, str], str]
 
@@ -42,15 +42,21 @@ class LiveHost:
 
     def check(self) -> None:
         if self.ask("locked"):
-            raise InputError("No sheet can be added to this workbook. Choose Review > Protect Workbook to unlock it.")
+            raise InputError(
+                "No sheet can be added to this workbook. Choose Review > Protect Workbook to unlock it."
+            )
 
-    def put(self, package: bytes, drop: Collection[str] = (), drop_names: Collection[str] = ()) -> None:
+    def put(
+        self, package: bytes, drop: Collection[str] = (), drop_names: Collection[str] = ()
+    ) -> None:
         self.check()
         book = Book(package)
         orders = {"keep": list(_lift_outside_formulas(book)), "sheet": drop, "name": drop_names}
         Path(self.ask("package")).write_bytes(book.to_bytes())
         self._snapshot = None
-        self.ask("put", "\n".join(f"{kind}:{item}" for kind, items in orders.items() for item in items))
+        self.ask(
+            "put", "\n".join(f"{kind}:{item}" for kind, items in orders.items() for item in items)
+        )
 
 
 def _lift_outside_formulas(book: Book) -> Iterator[str]:
@@ -61,14 +67,18 @@ def _lift_outside_formulas(book: Book) -> Iterator[str]:
     """
 
     def is_outside(text: str) -> bool:
-        return any(sheet not in known or name.startswith("[") for sheet, _, name in references(text))
+        return any(
+            sheet not in known or name.startswith("[") for sheet, _, name in references(text)
+        )
 
     known = {"", *book.sheets}
     for title in book.sheets:
         shared = set()  # a filled-down formula has its text in the first cell alone
         for formula in list(book.xml(book.part(title)).iterfind("{*}sheetData/{*}row/{*}c/{*}f")):
             cell, text = formula.getparent(), formula.text or ""
-            if formula.get("si", "") in shared or (("!" in text or "[" in text) and is_outside(text)):
+            if formula.get("si", "") in shared or (
+                ("!" in text or "[" in text) and is_outside(text)
+            ):
                 shared.add(formula.get("si"))
                 cell.remove(formula)
                 yield f"{title}!{formula.get('ref') if formula.get('t') == 'array' else cell.get('r')}"
@@ -84,7 +94,7 @@ def main(ticket: str) -> None:
 
 def run(app: Any, ticket: str) -> None:
     """Carry out one press of a button in `app`, an xlwings App, and say how it went."""
-    from xlmodels.addin.actions import press
+    from xlmodels.addin.ribbon.actions import press
 
     def progress(done: int, total: int, text: str) -> None:
         app.status_bar = f"xlmodels: {text}" + (f" ({done} of {total})" if total > 1 else "")
@@ -98,7 +108,10 @@ def run(app: Any, ticket: str) -> None:
     except InputError as error:
         message, mode = str(error), "critical"
     except Exception:
-        message, mode = f"This is a fault in xlmodels. Please report it.\n\n{traceback.format_exc(-4)}", "critical"
+        message, mode = (
+            f"This is a fault in xlmodels. Please report it.\n\n{traceback.format_exc(-4)}",
+            "critical",
+        )
     finally:
         shutil.rmtree(host.folder, ignore_errors=True)
         host.ask("end")

@@ -8,9 +8,9 @@ from typing import Any
 
 import xlwings as xw
 
-from xlmodels.addin.cells import CellError, Grid, grid
-from xlmodels.addin.functions import call
-from xlmodels.addin.library import FILES, Library
+from xlmodels.addin.cells.arguments import CellError, Grid, grid
+from xlmodels.addin.cells.functions import call
+from xlmodels.addin.cells.library import FILES, Library
 
 _libraries: dict[str, Library] = {}
 
@@ -28,7 +28,9 @@ def evaluate(name, arguments, full_name, fingerprint, sheet=None):  # type: igno
     if library is None or library.fingerprint != fingerprint:
         if fingerprint is not None and sheet is None:
             return [[False]]
-        library = _libraries[full_name] = Library(full_name, fingerprint, () if sheet is None else grid(sheet))
+        library = _libraries[full_name] = Library(
+            full_name, fingerprint, () if sheet is None else grid(sheet)
+        )
     return [packed(call(name, library, *arguments))]
 
 

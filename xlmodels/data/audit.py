@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xlmodels.data import roles
-from xlmodels.data.column import Column
-from xlmodels.data.delimited import DELIMITERS
+from xlmodels.cells.column import Column
+from xlmodels.data.readers.delimited import DELIMITERS
+from xlmodels.data.selection import roles
 from xlmodels.data.table import Table
 from xlmodels.model.arrays import Bools, Floats, Ints
 from xlmodels.names import listed
@@ -22,25 +22,43 @@ Tables = dict[str, pd.DataFrame]
 def inspect(table: Table) -> Tables:
     """The audit of a whole table, by title. A part with nothing to say is left out."""
     labels = ("labels", roles.RUNNING)
-    measured = [column for column in table.columns.values() if not roles.unfit(column).startswith(labels)]
+    measured = [
+        column for column in table.columns.values() if not roles.unfit(column).startswith(labels)
+    ]
     return _audit(table, {}, measured, np.ones(len(table.rows), bool), {})
 
 
 def study(
-    table: Table, uses: dict[str, str], columns: list[Column], kept: Bools, left_out: dict[str, Ints]
+    table: Table,
+    uses: dict[str, str],
+    columns: list[Column],
+    kept: Bools,
+    left_out: dict[str, Ints],
 ) -> tuple[Tables, list[str]]:
     """The audit of the `columns` and rows that a study uses, and the sentences from it that belong in the verdict."""
     tables, remarks = _audit(table, uses, columns, kept, left_out), []
     if (slips := tables.get("Possible unit slips")) is not None:
-        cells = [f"{line.Cells.split(',')[0]} in '{line.Column}'" for line in slips.head(3).itertuples()]
-        remarks.append(f"Some values look like unit slips, and were used as they are: see {', '.join(cells)}.")
+        cells = [
+            f"{line.Cells.split(',')[0]} in '{line.Column}'" for line in slips.head(3).itertuples()
+        ]
+        remarks.append(
+            f"Some values look like unit slips, and were used as they are: see {', '.join(cells)}."
+        )
     return tables, remarks
 
 
-def _audit(table: Table, uses: dict[str, str], columns: list[Column], kept: Bools, left_out: dict[str, Ints]) -> Tables:
+def _audit(
+    table: Table,
+    uses: dict[str, str],
+    columns: list[Column],
+    kept: Bools,
+    left_out: dict[str, Ints],
+) -> Tables:
     tables = {
         "What was read": _origin(table, kept if uses else None),
-        "Columns": [_described(column, uses) for column in list(table.columns.values())[:MOST_COLUMNS]],
+        "Columns": [
+            _described(column, uses) for column in list(table.columns.values())[:MOST_COLUMNS]
+        ],
         "Rows left out": _left_out(table, left_out),
         "Unreadable cells": _unreadable(table),
         "Duplicate rows": _duplicates(table, columns, kept),
@@ -51,16 +69,26 @@ def _audit(table: Table, uses: dict[str, str], columns: list[Column], kept: Bool
 
 
 def _origin(table: Table, kept: Bools | None) -> list[dict[str, Any]]:
-    facts = {"Source": table.source, "Rows of data": f"{len(table.rows):,}", "Columns": f"{len(table.columns):,}"}
+    facts = {
+        "Source": table.source,
+        "Rows of data": f"{len(table.rows):,}",
+        "Columns": f"{len(table.columns):,}",
+    }
     if kept is not None:
         facts["Rows used"] = f"{kept.sum():,}"
     if table.last_column:
-        facts["Header"] = f"row {table.header_row}" if table.header_row else "none: columns go by their letters"
+        facts["Header"] = (
+            f"row {table.header_row}" if table.header_row else "none: columns go by their letters"
+        )
     if table.dialect:
         mark = "comma" if table.dialect.decimal == "," else "point"
-        facts["Format"] = f"separated by {DELIMITERS[table.dialect.delimiter]}, with a decimal {mark}"
+        facts["Format"] = (
+            f"separated by {DELIMITERS[table.dialect.delimiter]}, with a decimal {mark}"
+        )
     if table.beside:
-        where = "column" + "s" * (len(table.beside) > 1) + " " + ", ".join(table.beside[:MOST_LINES])
+        where = (
+            "column" + "s" * (len(table.beside) > 1) + " " + ", ".join(table.beside[:MOST_LINES])
+        )
         facts["Not read"] = f"the cells beside the table, in {where}"
     if table.cautions:
         facts["Caution"] = " ".join(table.cautions)
@@ -75,9 +103,17 @@ def _described(column: Column, uses: dict[str, str]) -> dict[str, Any]:
         kind, content = "number", f"{values.min():.6g} to {values.max():.6g}"
         content += " (10% is read as 0.1)" * column.written.fractions
     else:
-        levels = [level if len(level) <= 16 else f"{level[:15]}…" for level in pd.Series(values).value_counts().index]
-        kind, content = "date" if column.is_date else "text", listed(levels, most=3 if len(levels) == 3 else 2)
-    line: dict[str, Any] = {"Column": column.name} | ({"At": column.letter} if column.letter else {})
+        levels = [
+            level if len(level) <= 16 else f"{level[:15]}…"
+            for level in pd.Series(values).value_counts().index
+        ]
+        kind, content = (
+            "date" if column.is_date else "text",
+            listed(levels, most=3 if len(levels) == 3 else 2),
+        )
+    line: dict[str, Any] = {"Column": column.name} | (
+        {"At": column.letter} if column.letter else {}
+    )
     line |= {"Kind": kind, "Unit": column.unit, "Filled": len(values), "Values": content}
     return line | {"Use": uses.get(column.name, "not named as an input")} if uses else line
 
@@ -86,16 +122,23 @@ def _left_out(table: Table, left_out: dict[str, Ints]) -> list[dict[str, Any]]:
     reasons: dict[str, Any] = {}
     for row, why in table.skipped.items():
         reasons.setdefault(why, []).append(row)
-    return [{"Why": why, "Count": len(rows), "Rows": _ranges(rows)} for why, rows in (left_out | reasons).items()][
-        :MOST_LINES
-    ]
+    return [
+        {"Why": why, "Count": len(rows), "Rows": _ranges(rows)}
+        for why, rows in (left_out | reasons).items()
+    ][:MOST_LINES]
 
 
 def _unreadable(table: Table) -> list[dict[str, Any]]:
     lines = []
     for column in table.columns.values():
         if len(places := np.flatnonzero(column.unreadable)):
-            lines.append({"Column": column.name, "Count": len(places), "Cells": table.quote(column, places, 20)})
+            lines.append(
+                {
+                    "Column": column.name,
+                    "Count": len(places),
+                    "Cells": table.quote(column, places, 20),
+                }
+            )
     return lines[:MOST_LINES]
 
 
@@ -117,9 +160,10 @@ def _sparse(columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
     counts = {column.name: int(column.filled[kept].sum()) for column in columns}
     total = int(kept.sum())
     sparse = {name: count for name, count in counts.items() if count < SPARSE * total}
-    return [{"Column": name, "Filled": count, "Share": f"{count / total:.0%}"} for name, count in sparse.items()][
-        :MOST_LINES
-    ]
+    return [
+        {"Column": name, "Filled": count, "Share": f"{count / total:.0%}"}
+        for name, count in sparse.items()
+    ][:MOST_LINES]
 
 
 def _slips(table: Table, columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
@@ -129,7 +173,9 @@ def _slips(table: Table, columns: list[Column], kept: Bools) -> list[dict[str, A
         if column.is_number and len(places := np.flatnonzero(_stand_apart(values))):
             usual = np.delete(values, places)[np.abs(np.delete(values, places)) > 0]
             others = f"{usual.min():.6g} to {usual.max():.6g}"
-            lines.append({"Column": column.name, "Cells": table.quote(column, places), "The others": others})
+            lines.append(
+                {"Column": column.name, "Cells": table.quote(column, places), "The others": others}
+            )
     return lines[:MOST_LINES]
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from xlmodels.data.column import Column
-from xlmodels.data.units import same_unit, split_unit
-from xlmodels.data.values import reading
+from xlmodels.cells.column import Column
+from xlmodels.cells.text import reading
+from xlmodels.cells.units import same_unit, split_unit
 from xlmodels.errors import InputError
 from xlmodels.model.inputs import Input
 from xlmodels.names import label, level_key
@@ -16,7 +16,10 @@ def cells_of(column: Column, item: Input) -> pd.Series:
     column = column.typed(not item.levels)
     cells = _levels(column, item) if item.levels else _numbers(column, item)
     if column.unreadable.any():
-        texts = [f"{text} (ambiguous)" if column.written.ambiguous and reading(text) else text for text in column.texts]
+        texts = [
+            f"{text} (ambiguous)" if column.written.ambiguous and reading(text) else text
+            for text in column.texts
+        ]
         cells = cells.astype(object)
         cells[column.unreadable] = np.array(texts, object)[column.codes[column.unreadable]]
     return cells
@@ -40,10 +43,15 @@ def _levels(column: Column, item: Input) -> pd.Series:
     known = {level_key(level) for level in item.levels}
     by_value = {_value(level): level for level in item.levels}
     cells = pd.Series(column.labels, dtype=object)
-    spelt = {text: text if level_key(text) in known else by_value.get(_value(text), text) for text in cells.dropna()}
+    spelt = {
+        text: text if level_key(text) in known else by_value.get(_value(text), text)
+        for text in cells.dropna()
+    }
     return cells.map(spelt).astype(object)
 
 
 def _value(text: str) -> str:
     number = reading(text)
-    return label(number.point) if number and not number.unit and not np.isnan(number.point) else text
+    return (
+        label(number.point) if number and not number.unit and not np.isnan(number.point) else text
+    )

@@ -8,10 +8,10 @@ from openpyxl.utils import get_column_letter
 
 from xlmodels.examples.sheets import DATA, add_data
 from xlmodels.files import replace_file
-from xlmodels.report.draft import Draft
-from xlmodels.report.style import put
+from xlmodels.sheets.style import put
 from xlmodels.study.settings import Settings
-from xlmodels.workbook.setup import add_setup
+from xlmodels.workbook.setup.writing import add_setup
+from xlmodels.xlsx.draft import Draft
 
 CREDIT = (
     "Data: I-Cheng Yeh, Concrete Compressive Strength, UCI Machine Learning Repository.",
@@ -21,7 +21,9 @@ CREDIT = (
 
 def write_demo(path: Path) -> Settings:
     """Write the 1,030 tests and a setup sheet that lists the study, which is returned."""
-    headers, *rows = csv.reader(files(__package__).joinpath("concrete.csv").read_text(encoding="utf-8").splitlines())
+    headers, *rows = csv.reader(
+        files(__package__).joinpath("concrete.csv").read_text(encoding="utf-8").splitlines()
+    )
     draft = Draft()
     sheet = add_data(draft, headers)
     for cells in rows:

@@ -3,12 +3,18 @@
 from functools import cache
 
 from xlmodels.model.model import Model
-from xlmodels.workbook.typed import INPUTS, RULES, TARGET, typed_model
+from xlmodels.workbook.typed.reading import INPUTS, RULES, TARGET, typed_model
 
 # Equation 13. The ranges are from the paper's Table 2, and the band from its uncertainty analysis of the linear model.
 SPLITTING_TENSILE = (
     TARGET,
-    ("Residual splitting tensile strength", "%", -1.56, 12.10, "Sustainability 2024, 16(5), 1891, equation 13"),
+    (
+        "Residual splitting tensile strength",
+        "%",
+        -1.56,
+        12.10,
+        "Sustainability 2024, 16(5), 1891, equation 13",
+    ),
     (),
     (*INPUTS, "Meaning"),
     ("ET", "h", 1, 4, "Exposure time"),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from xlmodels.report.draft import Draft
-from xlmodels.report.style import fit_to_page, put
+from xlmodels.sheets.style import fit_to_page, put
+from xlmodels.xlsx.draft import Draft
 
 DATA = "Data"
 

@@ -10,10 +10,10 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from xlmodels.examples.published import SPLITTING_TENSILE
 from xlmodels.examples.sheets import DATA, add_data
-from xlmodels.report.draft import Draft
-from xlmodels.report.style import fit_to_page, put
+from xlmodels.sheets.style import fit_to_page, put
 from xlmodels.study.settings import Settings
-from xlmodels.workbook.setup import add_setup
+from xlmodels.workbook.setup.writing import add_setup
+from xlmodels.xlsx.draft import Draft
 
 _LAST_ROW = 10_000
 
@@ -40,7 +40,9 @@ class Template:
     published: tuple[tuple[object, ...], ...] = ()
 
 
-_REFERENCE = Column("Reference", "The paper or test series. Whole series are then held out in validation.")
+_REFERENCE = Column(
+    "Reference", "The paper or test series. Whole series are then held out in validation."
+)
 _LEAVE_OUT = Column("Leave out", "Choose yes to keep a row out of training.", choices=("yes",))
 _HOW_TO = (
     "Type one test to a row on the Data sheet. Leave a cell empty if its value is not known. Then press Train on the"
@@ -52,10 +54,15 @@ TEMPLATES = {
     "blank": Template(
         "Your tests",
         "standard",
-        tuple(Column(f"Input {number}", "Rename it, with its unit in brackets: b (mm).") for number in range(1, 6)),
+        tuple(
+            Column(f"Input {number}", "Rename it, with its unit in brackets: b (mm).")
+            for number in range(1, 6)
+        ),
         {
             "study": Column(
-                "Result", "What was measured. If you rename it, do so on the setup sheet too.", (-1e15, 1e15)
+                "Result",
+                "What was measured. If you rename it, do so on the setup sheet too.",
+                (-1e15, 1e15),
             )
         },
         ("Add or delete input columns freely. An input may hold numbers or category names.",),
@@ -72,10 +79,18 @@ TEMPLATES = {
             Column("RCA (%)", "Recycled share of the aggregate", (0, 100)),
         ),
         {
-            "compressive": Column("Compressive (%)", "Residual compressive strength, of the unheated", _RESIDUAL),
-            "flexural": Column("Flexural (%)", "Residual flexural strength, of the unheated", _RESIDUAL),
-            "splitting": Column("Splitting tensile (%)", "Residual splitting strength, of the unheated", _RESIDUAL),
-            "modulus": Column("Elastic modulus (%)", "Residual elastic modulus, of the unheated", _RESIDUAL),
+            "compressive": Column(
+                "Compressive (%)", "Residual compressive strength, of the unheated", _RESIDUAL
+            ),
+            "flexural": Column(
+                "Flexural (%)", "Residual flexural strength, of the unheated", _RESIDUAL
+            ),
+            "splitting": Column(
+                "Splitting tensile (%)", "Residual splitting strength, of the unheated", _RESIDUAL
+            ),
+            "modulus": Column(
+                "Elastic modulus (%)", "Residual elastic modulus, of the unheated", _RESIDUAL
+            ),
         },
         (
             "The columns follow Sustainability 2024, 16(5), 1891, doi:10.3390/su16051891. Its data is not public, so"
@@ -97,13 +112,29 @@ TEMPLATES = {
             Column("h (mm)", "Section height", (20, 5000)),
             Column("l (mm)", "Beam length", (100, 50_000)),
             Column("fc (MPa)", "Concrete strength", (5, 250)),
-            Column("fy (MPa)", "Tensile strength of the longitudinal bars, as the paper defines it", (100, 2500)),
-            Column("fs (MPa)", "Yield strength of the longitudinal bars, as the paper defines it", (100, 2500)),
+            Column(
+                "fy (MPa)",
+                "Tensile strength of the longitudinal bars, as the paper defines it",
+                (100, 2500),
+            ),
+            Column(
+                "fs (MPa)",
+                "Yield strength of the longitudinal bars, as the paper defines it",
+                (100, 2500),
+            ),
             Column("ρ (%)", "Longitudinal reinforcement ratio: 0.72, not 0.0072", (0.05, 10)),
             Column("fa (MPa)", "Tensile strength of the alloy", (30, 1000)),
-            Column("Ea (GPa)", "Elastic modulus of the alloy. The paper's 6.99 × 10⁴ MPa is 69.9.", (10, 150)),
+            Column(
+                "Ea (GPa)",
+                "Elastic modulus of the alloy. The paper's 6.99 × 10⁴ MPa is 69.9.",
+                (10, 150),
+            ),
             Column("η (%)", "Alloy plate ratio", (0, 20)),
-            Column("Method", "How the alloy is fixed", choices=("externally bonded", "end-anchored", "embedded")),
+            Column(
+                "Method",
+                "How the alloy is fixed",
+                choices=("externally bonded", "end-anchored", "embedded"),
+            ),
         ),
         {"moment": Column("M (kN·m)", "Mid-span moment at failure", (0, 20_000))},
         (
@@ -126,7 +157,13 @@ def template_bytes(name: str) -> bytes:
     inputs = tuple(column.header for column in template.inputs if column.limits or column.choices)
     studies = [
         Settings(
-            study, DATA, target.header, inputs, group=_REFERENCE.header, skip=_LEAVE_OUT.header, recipe=template.recipe
+            study,
+            DATA,
+            target.header,
+            inputs,
+            group=_REFERENCE.header,
+            skip=_LEAVE_OUT.header,
+            recipe=template.recipe,
         )
         for study, target in template.targets.items()
     ]
@@ -136,8 +173,14 @@ def template_bytes(name: str) -> bytes:
 
 
 def _validation(column: Column, letter: str) -> DataValidation:
-    validation = DataValidation(sqref=f"{letter}2:{letter}{_LAST_ROW}", allow_blank=True, showErrorMessage=True)
-    validation.promptTitle, validation.prompt, validation.showInputMessage = column.header, column.meaning, True
+    validation = DataValidation(
+        sqref=f"{letter}2:{letter}{_LAST_ROW}", allow_blank=True, showErrorMessage=True
+    )
+    validation.promptTitle, validation.prompt, validation.showInputMessage = (
+        column.header,
+        column.meaning,
+        True,
+    )
     if column.choices:
         validation.type, validation.formula1 = "list", f'"{",".join(column.choices)}"'
     elif column.limits:
@@ -145,19 +188,29 @@ def _validation(column: Column, letter: str) -> DataValidation:
         validation.formula1, validation.formula2 = (
             f"{limit:.0f}" if limit % 1 == 0 else limit for limit in column.limits
         )
-        validation.error = "Type a number from {:g} to {:g}, in the header's unit.".format(*column.limits)
+        validation.error = "Type a number from {:g} to {:g}, in the header's unit.".format(
+            *column.limits
+        )
     return validation
 
 
 def _write_published(sheet: Worksheet, rows: tuple[tuple[object, ...], ...]) -> None:
     """Three tables, each starting after an empty row."""
     put(sheet, 1, 1, "A typed-in model", "title")
-    put(sheet, 2, 1, "One rule to a row. Conditions read: MT <= 400 and ET > 2. Error is predicted − observed.", "note")
+    put(
+        sheet,
+        2,
+        1,
+        "One rule to a row. Conditions read: MT <= 400 and ET > 2. Error is predicted − observed.",
+        "note",
+    )
     for row, (above, values) in enumerate(zip([(), *rows], rows, strict=False), 4):
         for column, value in enumerate(values, 1):
             cell = put(sheet, row, column, value, "input" if above else "header")
             cell.alignment = Alignment(horizontal="left")
-    for letter in "AB":  # as text, or Excel takes an equation that starts with a minus for a formula
+    for (
+        letter
+    ) in "AB":  # as text, or Excel takes an equation that starts with a minus for a formula
         sheet.column_dimensions[letter].number_format = "@"
         for cell in sheet[letter]:
             cell.number_format = "@"

@@ -6,13 +6,13 @@ from functools import wraps
 
 import numpy as np
 
-from xlmodels.learn.encode import plain
+from xlmodels.learn.preprocessing.encode import plain
+from xlmodels.learn.preprocessing.warp import Warp, limited
 from xlmodels.learn.sample import Sample
-from xlmodels.learn.warp import Warp, limited
 from xlmodels.model.arrays import Floats
 from xlmodels.model.features import Encoding, Number, inputs_of
-from xlmodels.model.predictor import Blend, Fitted, Predictor
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import Blend, Fitted, Predictor
+from xlmodels.model.forms.rules.rules import Rules
 
 Fit = Callable[[Sample, int], Fitted]
 
@@ -28,7 +28,9 @@ def correcting(fit: Fit) -> Fit:
             return fit(sample, seed)
         ratio = bool(known.min() > 0 and sample.y.min() > 0)
         link = limited(sample.y, 0.0 if ratio else 1.0)
-        feature = Number(place, float(np.median(known)), float(known.min()) / 10 if ratio else -np.inf, log=ratio)
+        feature = Number(
+            place, float(np.median(known)), float(known.min()) / 10 if ratio else -np.inf, log=ratio
+        )
         target, theory = link.forward(sample.y), feature(sample.raw)
         trust = _trust(sample, theory, target)
         correction = fit(replace(sample, y=target - trust * theory, baseline=None), seed)
@@ -40,7 +42,9 @@ def correcting(fit: Fit) -> Fit:
 
 def _trust(sample: Sample, theory: Floats, target: Floats) -> float:
     """The baseline's slope beside the other inputs: near 1 for a good theory, and near 0 for one that adds nothing."""
-    others = Encoding(tuple(item for item in plain(sample).features if sample.baseline not in inputs_of(item)))
+    others = Encoding(
+        tuple(item for item in plain(sample).features if sample.baseline not in inputs_of(item))
+    )
     z = Warp.of(others, others(sample.raw)).z
     pair = np.column_stack([theory - theory.mean(), target - target.mean()])
     left = pair - z @ np.linalg.solve(z.T @ z + 0.05 * len(z) * np.eye(z.shape[1]), z.T @ pair)

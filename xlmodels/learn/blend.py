@@ -8,10 +8,10 @@ from xlmodels.learn import gp, trees
 from xlmodels.learn.baseline import correcting
 from xlmodels.learn.evidence import Process
 from xlmodels.learn.imitate import imagine
+from xlmodels.learn.preprocessing.warp import limited
 from xlmodels.learn.sample import Sample, remembered
 from xlmodels.learn.trend import fit_trend
-from xlmodels.learn.warp import limited
-from xlmodels.model.predictor import Blend, Fitted
+from xlmodels.model.fitted import Blend, Fitted
 
 IMAGINED = 4000
 LARGE_ROWS = 8000
@@ -24,7 +24,12 @@ TREES = {
     "lambda_l2": 1.0,
 }
 TAUGHT = {"feature_fraction_bynode": 1.0}  # imagined rows carry no noise to average out
-LARGE = {"n_estimators": 300, "num_leaves": 40, "min_data_in_leaf": 20, "feature_fraction_bynode": 0.6}
+LARGE = {
+    "n_estimators": 300,
+    "num_leaves": 40,
+    "min_data_in_leaf": 20,
+    "feature_fraction_bynode": 0.6,
+}
 USUAL_SHARE = 0.4  # of the trees
 SHARE_SD = 0.15
 LEAST_SHARE = 0.05
@@ -36,9 +41,16 @@ def fit(sample: Sample, seed: int) -> Fitted:
     some = gp.shuffled(sample, seed)
     process = gp.tune(some, seed)
     smooth = gp.condition(process, np.arange(len(some)))
-    if sample.directions:  # the process cannot be held to a direction, but it can teach the trees, which can
+    if (
+        sample.directions
+    ):  # the process cannot be held to a direction, but it can teach the trees, which can
         raw = imagine(sample, IMAGINED, seed)
-        taught = replace(sample, raw=np.vstack([sample.raw, raw]), y=np.append(sample.y, smooth(raw)), groups=None)
+        taught = replace(
+            sample,
+            raw=np.vstack([sample.raw, raw]),
+            y=np.append(sample.y, smooth(raw)),
+            groups=None,
+        )
         return _boosted(taught, process, seed)
     share, uplift = _rehearse(some, process, seed)
     if share < LEAST_SHARE:
@@ -49,7 +61,9 @@ def fit(sample: Sample, seed: int) -> Fitted:
 def _boosted(sample: Sample, process: Process, seed: int) -> Fitted:
     """Trees cannot follow a power law to a new study's sizes, so they learn only what the trend leaves."""
     link = limited(process.y, process.power)
-    sample = replace(sample, y=link.forward(np.maximum(sample.y, process.y.min()) if process.sized else sample.y))
+    sample = replace(
+        sample, y=link.forward(np.maximum(sample.y, process.y.min()) if process.sized else sample.y)
+    )
     trend = fit_trend(sample, process.start)
     rows, inputs = sample.raw.shape
     settings = TREES | {
@@ -77,9 +91,17 @@ def _rehearse(sample: Sample, process: Process, seed: int) -> tuple[float, float
     boosted = _boosted(sample.take(rest), process, seed)(sample.raw[held])
 
     # A regression of the process's errors on the trees' disagreement, drawn towards the usual share.
-    gap, missed = np.array([boosted - smooth, y - smooth]) / (np.sqrt(smooth) if process.sized else 1)
+    gap, missed = np.array([boosted - smooth, y - smooth]) / (
+        np.sqrt(smooth) if process.sized else 1
+    )
     variance = min(np.mean(missed**2), np.mean((missed - gap) ** 2))
     prior = variance / SHARE_SD**2 * len(y) / len(np.unique(units[held])) + 1e-300
-    share = float(np.clip((gap @ missed + prior * USUAL_SHARE) / (gap @ gap + prior), 0, 1 - LEAST_SHARE))
-    scatter = min(np.mean(np.log((smooth + share * (boosted - smooth)) / y) ** 2), 0.2) if process.sized else 0.0
+    share = float(
+        np.clip((gap @ missed + prior * USUAL_SHARE) / (gap @ gap + prior), 0, 1 - LEAST_SHARE)
+    )
+    scatter = (
+        min(np.mean(np.log((smooth + share * (boosted - smooth)) / y) ** 2), 0.2)
+        if process.sized
+        else 0.0
+    )
     return share, float(1 + (1 - process.power) * scatter / 2)

@@ -11,7 +11,7 @@ import numpy as np
 
 from xlmodels.learn.sample import IMPORTING, Learner, Sample
 from xlmodels.model.arrays import Floats
-from xlmodels.model.predictor import Fitted
+from xlmodels.model.fitted import Fitted
 from xlmodels.names import match
 
 
@@ -23,7 +23,14 @@ class Ensemble(Learner):
 
 
 def _ensemble(name: str, title: str, space: dict[str, Any]) -> Ensemble:
-    return Ensemble(name, title, _lazy("trees", name), space, monotone=True, trial=_lazy("trees", f"{name}.trial"))
+    return Ensemble(
+        name,
+        title,
+        _lazy("trees", name),
+        space,
+        monotone=True,
+        trial=_lazy("trees", f"{name}.trial"),
+    )
 
 
 def _lazy(module: str, function: str = "fit", **fixed: Any) -> Callable[..., Fitted]:
@@ -84,8 +91,18 @@ _LEARNERS = (
     _line("lasso", "Lasso", _lazy("linear", "lasso"), {"alpha": _by_ratio(1e-4, 0.3)}),
     _line("ridge", "Ridge", _lazy("linear", "ridge"), {"alpha": _by_ratio(0.01, 300)}),
     _tree("m5p", "M5P", _lazy("m5p"), _M5P),
-    _tree("m5p-lasso", "M5P with lasso leaves", _lazy("m5p", leaf="lasso"), _M5P | {"alpha": _by_ratio(0.02, 0.5)}),
-    _tree("m5p-ridge", "M5P with ridge leaves", _lazy("m5p", leaf="ridge"), _M5P | {"alpha": _by_ratio(0.01, 3)}),
+    _tree(
+        "m5p-lasso",
+        "M5P with lasso leaves",
+        _lazy("m5p", leaf="lasso"),
+        _M5P | {"alpha": _by_ratio(0.02, 0.5)},
+    ),
+    _tree(
+        "m5p-ridge",
+        "M5P with ridge leaves",
+        _lazy("m5p", leaf="ridge"),
+        _M5P | {"alpha": _by_ratio(0.01, 3)},
+    ),
     Learner("svr", "Support vector regression", _lazy("smooth", "svr"), _SVR),
     Learner("mlp", "Neural network", _lazy("smooth", "mlp"), _MLP),
     _ensemble("forest", "Random forest", _FOREST),

@@ -12,12 +12,13 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
-from xlmodels.learn import m5p, smoter
+from xlmodels.learn import m5p
 from xlmodels.learn.catalogue import learner
+from xlmodels.learn.preprocessing import smoter
 from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats
+from xlmodels.model.fitted import Fitted
 from xlmodels.model.inputs import Input
-from xlmodels.model.predictor import Fitted
 from xlmodels.names import label, level_key
 
 _NUMBERS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -32,9 +33,13 @@ class _Estimator(BaseEstimator):
     def _sample(self, X: Any, y: Any, groups: Any = None) -> Sample:
         validate_data(self, X, y, skip_check_array=True)
         self.categories_ = _categories(X)
-        raw, y = check_X_y(self._coded(X), y, y_numeric=True, ensure_min_samples=2, estimator=self, **_NUMBERS)
+        raw, y = check_X_y(
+            self._coded(X), y, y_numeric=True, ensure_min_samples=2, estimator=self, **_NUMBERS
+        )
         names = map(str, getattr(self, "feature_names_in_", range(raw.shape[1])))
-        columns = tuple(self.categories_.get(place, Input(name)) for place, name in enumerate(names))
+        columns = tuple(
+            self.categories_.get(place, Input(name)) for place, name in enumerate(names)
+        )
         if groups is not None:
             if len(groups) != len(y):
                 raise ValueError(f"There are {len(groups)} groups for {len(y)} rows.")
@@ -46,7 +51,10 @@ class _Estimator(BaseEstimator):
             return X
         coded = pd.DataFrame(X).copy()
         for place, column in self.categories_.items():
-            coded.isetitem(place, np.nan_to_num(column.read_column(coded.iloc[:, place]), nan=np.nan, posinf=np.nan))
+            coded.isetitem(
+                place,
+                np.nan_to_num(column.read_column(coded.iloc[:, place]), nan=np.nan, posinf=np.nan),
+            )
         return coded
 
 
@@ -87,7 +95,11 @@ class M5PRegressor(_Regressor):
     """
 
     def __init__(
-        self, leaf: m5p.Leaf = "ols", alpha: float | None = None, min_samples_split: int = 4, smoothing: bool = True
+        self,
+        leaf: m5p.Leaf = "ols",
+        alpha: float | None = None,
+        min_samples_split: int = 4,
+        smoothing: bool = True,
     ) -> None:
         self.leaf = leaf
         self.alpha = alpha
@@ -101,7 +113,9 @@ class M5PRegressor(_Regressor):
             check_scalar(self.alpha, "alpha", Real, min_val=0)
         check_scalar(self.min_samples_split, "min_samples_split", Integral, min_val=4)
         check_scalar(self.smoothing, "smoothing", (bool, np.bool_))
-        return m5p.fit(sample, 0, self.leaf, self.alpha, self.min_samples_split, m5p.SMOOTHING * self.smoothing)
+        return m5p.fit(
+            sample, 0, self.leaf, self.alpha, self.min_samples_split, m5p.SMOOTHING * self.smoothing
+        )
 
 
 class _Catalogued(_Regressor):
@@ -161,7 +175,9 @@ class SMOTER(_Estimator):
         """The real rows and then the synthetic ones. A DataFrame or a Series comes back as one, with a new index."""
         check_scalar(self.k_neighbors, "k_neighbors", Integral, min_val=1)
         sample = self._sample(X, y)
-        larger, self.origins_ = smoter.with_origins(sample, _seed(self.random_state), self.k_neighbors)
+        larger, self.origins_ = smoter.with_origins(
+            sample, _seed(self.random_state), self.k_neighbors
+        )
         self.summary_ = smoter.describe(sample.y)
         results = pd.Series(larger.y, name=y.name) if isinstance(y, pd.Series) else larger.y
         if not isinstance(X, pd.DataFrame):
@@ -183,4 +199,8 @@ def _categories(X: Any) -> dict[int, Input]:
 
 
 def _seed(random_state: Any) -> int:
-    return int(random_state if isinstance(random_state, Integral) else check_random_state(random_state).randint(2**31))
+    return int(
+        random_state
+        if isinstance(random_state, Integral)
+        else check_random_state(random_state).randint(2**31)
+    )

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
-from xlmodels.learn.encode import Scale
-from xlmodels.learn.warp import Warp
+from xlmodels.learn.preprocessing.encode import Scale
+from xlmodels.learn.preprocessing.warp import Warp
 from xlmodels.model.arrays import Floats, Ints
-from xlmodels.model.kernel import Points, Shape
+from xlmodels.model.forms.kernel import Points, Shape
 
 SHAPES: tuple[Shape, ...] = ("matern52", "matern32")
 MOST_SEARCHED = 2_500  # rows
@@ -35,11 +35,16 @@ def prior(rows: int, width: int) -> tuple[Vector, dict[str, float]]:
         "kernels": (np.log([0.3, 0.1]), 1.5),
         "trend": (np.full(width, np.log(2 / width)), 1.0),
         "study": (np.log([0.05, 0.05]), 1.5),
-        "noise": (np.log([0.05 + min(width / rows, 1) ** 2]), 1.5),  # few rows per input could be fitted by chance
+        "noise": (
+            np.log([0.05 + min(width / rows, 1) ** 2]),
+            1.5,
+        ),  # few rows per input could be fitted by chance
         "bends": (np.zeros(width), 2.0),
         "power": (np.array([0.3 / POWER_UNIT]), 0.5 / POWER_UNIT),
     }
-    return {name: mean for name, (mean, _) in table.items()}, {name: sd for name, (_, sd) in table.items()}
+    return {name: mean for name, (mean, _) in table.items()}, {
+        name: sd for name, (_, sd) in table.items()
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +75,25 @@ class Process:
     def noise(self, rows: Ints) -> Floats:
         return self.positive("noise") * self.doubt[rows] + LEAST_NOISE
 
-    def covariance(self, rows: Ints, others: Ints, kind: Any = np.float64) -> tuple[Any, list[tuple[Any, Any, Any]]]:
+    def covariance(
+        self, rows: Ints, others: Ints, kind: Any = np.float64
+    ) -> tuple[Any, list[tuple[Any, Any, Any]]]:
         """The covariance without noise, and per kernel the scaled inputs of `rows`, its values and its slopes."""
         z, other_z = self.warp.z[rows].astype(kind), self.warp.z[others].astype(kind)
         total = (z * self.positive("trend").astype(kind)) @ other_z.T + 1
         kernels = []
-        for shape, scales, size in zip(SHAPES, self.positive("scales"), self.positive("kernels").tolist(), strict=True):
+        for shape, scales, size in zip(
+            SHAPES, self.positive("scales"), self.positive("kernels").tolist(), strict=True
+        ):
             u = z * scales.astype(kind)
             values, slopes = _matern(shape, _squared(u, other_z * scales.astype(kind)))
             total += size * values
             kernels.append((u, values, slopes))
         if self.groups is not None:
             offset, wobble = self.positive("study").tolist()
-            total += (self.groups[rows, None] == self.groups[others]) * (offset + wobble * values)  # the rough kernel's
+            total += (self.groups[rows, None] == self.groups[others]) * (
+                offset + wobble * values
+            )  # the rough kernel's
         return total, kernels
 
     def gradient(self, rows: Ints, kind: Any = np.float32) -> tuple[Vector, Floats]:
@@ -95,7 +106,10 @@ class Process:
         squares = (alpha * noise) ** 2 + np.maximum(noise - noise**2 * inverse.diagonal(), 0)
 
         pull = (inverse - np.outer(alpha, alpha)) / 2  # the derivative by the covariance
-        z, found = self.warp.z[rows], {name: np.zeros_like(value) for name, value in self.settings.items()}
+        z, found = (
+            self.warp.z[rows],
+            {name: np.zeros_like(value) for name, value in self.settings.items()},
+        )
         by_z = 2 * (pull @ z.astype(kind)) * self.positive("trend")
         found["trend"] = (by_z * z).sum(axis=0) / 2
         for place, (u, values, slopes) in enumerate(kernels):
@@ -128,7 +142,9 @@ class Process:
         return target[rows], (moved - target * widening)[rows], float(np.sum(widening - logs[rows]))
 
 
-def search(warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.random.Generator) -> Process:
+def search(
+    warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.random.Generator
+) -> Process:
     """Adam on the log posterior, a batch of the first rows at a time."""
     means, deviations = prior(*warp.x.shape)
     doubt, some = np.ones(len(y)), slice(MOST_SEARCHED)
@@ -139,8 +155,15 @@ def search(warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.r
         rows = _batch(process, random)
         gradient, squares = process.gradient(rows)
         doubt[rows] = (FREEDOM + squares / process.positive("noise")) / (FREEDOM + 1)
-        evidence = np.sqrt(len(process.y) / len(rows))  # the other rows partly repeat what a batch says
-        rate = RATE * min(1, 2 * (1 - step / STEPS)) * np.sqrt(1 - 0.95 ** (step + 1)) / (1 - 0.8 ** (step + 1))
+        evidence = np.sqrt(
+            len(process.y) / len(rows)
+        )  # the other rows partly repeat what a batch says
+        rate = (
+            RATE
+            * min(1, 2 * (1 - step / STEPS))
+            * np.sqrt(1 - 0.95 ** (step + 1))
+            / (1 - 0.8 ** (step + 1))
+        )
         settings = {}
         for name, value in process.settings.items():
             away = value - means[name]
@@ -149,7 +172,10 @@ def search(warp: Warp, y: Floats, sized: bool, groups: Ints | None, random: np.r
             # The prior has heavy tails, so that clear evidence can switch an input off.
             slope = evidence * gradient[name] + away / (deviations[name] ** 2 + away**2 / 4)
             first, second = moments[name]
-            moments[name] = first, second = 0.8 * first + 0.2 * slope, 0.95 * second + 0.05 * slope**2
+            moments[name] = first, second = (
+                0.8 * first + 0.2 * slope,
+                0.95 * second + 0.05 * slope**2,
+            )
             settings[name] = value - rate * first / (np.sqrt(second) + 1e-8)
         settings["power"] = np.clip(settings["power"], 0, 1 / POWER_UNIT)
         process = replace(process, settings=settings)

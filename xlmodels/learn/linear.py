@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from xlmodels.learn.encode import Scale, plain, signs
+from xlmodels.learn.preprocessing.encode import Scale, plain, signs
 from xlmodels.learn.sample import IMPORTING, Sample
 from xlmodels.model.arrays import Floats, Ints
-from xlmodels.model.predictor import Predictor
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import Predictor
+from xlmodels.model.forms.rules.rules import Rules
 
 COLLINEAR = 1e-6  # a direction with this share of the largest spread holds only rounding
 
@@ -23,8 +23,14 @@ def _standardised(solve: Callable[..., Floats]) -> Callable[..., Predictor]:
         encoding = plain(sample, reference=True)
         x = encoding(sample.raw)
         inputs, target = Scale.of(x), Scale.of(sample.y)
-        slopes = solve(inputs(x), target(sample.y), signs(sample, encoding), **settings) * target.sd / inputs.sd
-        return Predictor(encoding, Rules.line(float(target.mean - slopes @ inputs.mean), slopes, len(sample)))
+        slopes = (
+            solve(inputs(x), target(sample.y), signs(sample, encoding), **settings)
+            * target.sd
+            / inputs.sd
+        )
+        return Predictor(
+            encoding, Rules.line(float(target.mean - slopes @ inputs.mean), slopes, len(sample))
+        )
 
     return fit
 
@@ -69,7 +75,9 @@ def _least_squares(x: Floats, y: Floats, signs: Ints, alpha: float) -> Floats:
     reduced: Any = np.linalg.qr(np.column_stack([x, y]), mode="r")
 
     def problem(penalty: float) -> tuple[Floats, Floats]:
-        return np.vstack([reduced[:, :-1], np.sqrt(penalty) * np.eye(width)]), np.pad(reduced[:, -1], (0, width))
+        return np.vstack([reduced[:, :-1], np.sqrt(penalty) * np.eye(width)]), np.pad(
+            reduced[:, -1], (0, width)
+        )
 
     slopes: Any = np.linalg.lstsq(*problem(alpha), rcond=COLLINEAR)[0]
     if (slopes * signs >= 0).all():
@@ -78,7 +86,9 @@ def _least_squares(x: Floats, y: Floats, signs: Ints, alpha: float) -> Floats:
         from scipy.optimize import lsq_linear
 
     bounds = np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf)
-    solved = lsq_linear(*problem(max(alpha, 1e-10 * len(y))), bounds, method="bvls", max_iter=20 * width)
+    solved = lsq_linear(
+        *problem(max(alpha, 1e-10 * len(y))), bounds, method="bvls", max_iter=20 * width
+    )
     return solved.x.clip(*bounds)
 
 
@@ -86,7 +96,9 @@ def _lasso(x: Floats, y: Floats, signs: Ints, alphas: Floats, tolerance: float) 
     return lasso_slopes(x.T @ x / len(y), y @ x / len(y), alphas, signs, tolerance)
 
 
-def lasso_slopes(gram: Floats, moment: Floats, alphas: Floats, signs: Ints | int, tolerance: float) -> Floats:
+def lasso_slopes(
+    gram: Floats, moment: Floats, alphas: Floats, signs: Ints | int, tolerance: float
+) -> Floats:
     """Per alpha, the b that minimises `b @ gram @ b / 2 - moment @ b + alpha Σ |b|` with the given signs.
 
     `gram` and `moment` are shared, or stacked with one per alpha. ADMM solves all the problems in step.
@@ -95,7 +107,10 @@ def lasso_slopes(gram: Floats, moment: Floats, alphas: Floats, signs: Ints | int
     step = np.sqrt(alphas).clip(1e-3, 1)
     inverse = np.linalg.inv(gram + step[..., None] * np.eye(gram.shape[-1]))
     # What soft thresholding takes away. A forbidden sign is taken away whole.
-    least, most = np.where(signs > 0, -np.inf, -alphas / step), np.where(signs < 0, np.inf, alphas / step)
+    least, most = (
+        np.where(signs > 0, -np.inf, -alphas / step),
+        np.where(signs < 0, np.inf, alphas / step),
+    )
     slopes = taken = np.zeros(inverse.shape[:2])
     for _ in range(20_000):
         free = (inverse @ (moment + step * (slopes - taken))[..., None])[..., 0] + taken

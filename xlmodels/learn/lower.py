@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from xlmodels.learn.encode import Scale
+from xlmodels.learn.preprocessing.encode import Scale
 from xlmodels.model.arrays import Floats, Ints, require
-from xlmodels.model.kernel import Kernel
-from xlmodels.model.network import Network
-from xlmodels.model.rules import Rules
+from xlmodels.model.forms.kernel import Kernel
+from xlmodels.model.forms.network import Network
+from xlmodels.model.forms.rules.rules import Rules
 
 LIGHTGBM_ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as 0
 
@@ -41,7 +41,11 @@ class Nodes:
             found.append((lower[leaf], upper[leaf], nodes[leaf]))
             nodes, twice = nodes[~leaf], np.tile(np.flatnonzero(~leaf), 2)
             lower, upper = lower[twice], upper[twice]
-            lefts, feature, threshold = np.arange(len(nodes)), self.feature[nodes], self.threshold[nodes]
+            lefts, feature, threshold = (
+                np.arange(len(nodes)),
+                self.feature[nodes],
+                self.threshold[nodes],
+            )
             rights = lefts + len(nodes)
             upper[lefts, feature] = np.minimum(upper[lefts, feature], threshold)
             lower[rights, feature] = np.maximum(lower[rights, feature], threshold)
@@ -60,10 +64,15 @@ def lightgbm_rules(booster: Any, width: int) -> Rules:
         return np.array(" ".join(re.findall(f"\n{name}=(.*)", text)).split(), dtype=kind)
 
     # A decision type of 0 or 2 is a plain comparison.
-    require(np.isin(field("decision_type"), (0, 2)).all() and not field("is_linear").any(), "plain splits and leaves")
+    require(
+        np.isin(field("decision_type"), (0, 2)).all() and not field("is_linear").any(),
+        "plain splits and leaves",
+    )
     # LightGBM numbers splits and leaves apart. Here a tree's leaves follow its splits.
     splits = field("num_leaves") - 1
-    is_split = np.repeat(np.tile([True, False], len(splits)), np.column_stack([splits, splits + 1]).ravel())
+    is_split = np.repeat(
+        np.tile([True, False], len(splits)), np.column_stack([splits, splits + 1]).ravel()
+    )
 
     def spread(values: Any) -> Any:
         by_node = np.full(len(is_split), -1, values.dtype)
@@ -71,12 +80,19 @@ def lightgbm_rules(booster: Any, width: int) -> Rules:
         return by_node
 
     first_leaf = np.repeat(splits, splits)
-    left, right = (spread(np.where(c < 0, first_leaf + ~c, c)) for c in (field("left_child"), field("right_child")))
+    left, right = (
+        spread(np.where(c < 0, first_leaf + ~c, c))
+        for c in (field("left_child"), field("right_child"))
+    )
     threshold = field("threshold", float)
     threshold[threshold == -LIGHTGBM_ZERO] = np.nextafter(-LIGHTGBM_ZERO, -1)
     values = np.zeros(len(is_split))
     values[~is_split] = field("leaf_value", float)
-    return _summed(Nodes(2 * splits + 1, spread(field("split_feature")), spread(threshold), left, right), values, width)
+    return _summed(
+        Nodes(2 * splits + 1, spread(field("split_feature")), spread(threshold), left, right),
+        values,
+        width,
+    )
 
 
 def xgboost_rules(booster: Any, width: int) -> Rules:
@@ -89,9 +105,13 @@ def xgboost_rules(booster: Any, width: int) -> Rules:
     )
     sizes = np.array([len(tree["left_children"]) for tree in trees])
     condition = condition.astype(np.float32)  # a split's threshold, or a leaf's value
-    threshold = _without_cast(np.nextafter(condition, np.float32(-np.inf)))  # XGBoost goes left when x < condition
+    threshold = _without_cast(
+        np.nextafter(condition, np.float32(-np.inf))
+    )  # XGBoost goes left when x < condition
     start = float(np.float32(model["learner_model_param"]["base_score"].strip("[]")))
-    return _summed(Nodes(sizes, feature, threshold, left, right), condition.astype(float), width, start)
+    return _summed(
+        Nodes(sizes, feature, threshold, left, right), condition.astype(float), width, start
+    )
 
 
 def forest_rules(forest: Any, width: int) -> Rules:
@@ -104,7 +124,9 @@ def adaboost_rules(boosted: Any, width: int) -> Rules:
     """A scikit-learn `AdaBoostRegressor` of trees."""
     nodes, values = _scikit_nodes(boosted.estimators_)
     lower, upper, leaves, trees = nodes.boxes(width)
-    return Rules(lower, upper, values[leaves], trees, votes=boosted.estimator_weights_[: len(nodes.sizes)])
+    return Rules(
+        lower, upper, values[leaves], trees, votes=boosted.estimator_weights_[: len(nodes.sizes)]
+    )
 
 
 def svr_kernel(machine: Any, inputs: Scale, target: Scale) -> Kernel:
@@ -124,7 +146,9 @@ def svr_kernel(machine: Any, inputs: Scale, target: Scale) -> Kernel:
 
 def mlp_network(network: Any, inputs: Scale, target: Scale) -> Network:
     """A scikit-learn `MLPRegressor` with ReLU units, trained on standardised data."""
-    weights, biases = ([layer.astype(float) for layer in part] for part in (network.coefs_, network.intercepts_))
+    weights, biases = (
+        [layer.astype(float) for layer in part] for part in (network.coefs_, network.intercepts_)
+    )
     weights[0] /= inputs.sd[:, None]
     biases[0] -= inputs.mean @ weights[0]
     weights[-1] *= target.sd
@@ -161,4 +185,6 @@ def _summed(nodes: Nodes, values: Floats, width: int, start: float = 0.0) -> Rul
         if first is not tree:
             values[first] += values[tree]
             kept[tree] = False
-    return Rules(lower[kept], upper[kept], values[kept], np.unique(trees[kept], return_inverse=True)[1])
+    return Rules(
+        lower[kept], upper[kept], values[kept], np.unique(trees[kept], return_inverse=True)[1]
+    )

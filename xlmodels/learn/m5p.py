@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from xlmodels.learn.encode import Scale, ranked
 from xlmodels.learn.linear import lasso_slopes
 from xlmodels.learn.lower import Nodes
+from xlmodels.learn.preprocessing.encode import Scale, ranked
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.splits import Level, grow
 from xlmodels.model.arrays import Bools, Floats, Ints
-from xlmodels.model.predictor import Predictor
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import Predictor
+from xlmodels.model.forms.rules.rules import Rules
 
 Leaf = Literal["ols", "lasso", "ridge"]
 SMOOTHING = 15.0
@@ -48,7 +48,9 @@ def fit(
     encoding = ranked(sample)
     x, target = encoding(sample.raw), Scale.of(sample.y)
     y = target(sample.y)
-    levels = grow(x, y, max(min_samples_split, len(y) // 5000))  # a huge table still gives a tree that fits a sheet
+    levels = grow(
+        x, y, max(min_samples_split, len(y) // 5000)
+    )  # a huge table still gives a tree that fits a sheet
     penalty = 0.0 if leaf == "ols" else ALPHAS[leaf] if alpha is None else alpha
     unsmoothed, split = _prune(levels, np.column_stack([x, y]), leaf == "lasso", penalty)
     equations = _smooth(levels, unsmoothed, smoothing) * target.sd
@@ -58,14 +60,20 @@ def fit(
         for name in ("split", "sizes", "feature", "threshold")
     )
     left = np.where(split, 2 * grown.cumsum() - 1, -1)
-    lower, upper, leaves, trees = Nodes(np.array([len(left)]), feature, threshold, left, left + 1).boxes(x.shape[1])
+    lower, upper, leaves, trees = Nodes(
+        np.array([len(left)]), feature, threshold, left, left + 1
+    ).boxes(x.shape[1])
     order = _first_rows(levels)[leaves].argsort()
     leaves = leaves[order]
     intercepts, slopes = equations[leaves, -1] + target.mean, equations[leaves, :-1]
-    return Predictor(encoding, Rules(lower[order], upper[order], intercepts, trees, slopes, counts=sizes[leaves]))
+    return Predictor(
+        encoding, Rules(lower[order], upper[order], intercepts, trees, slopes, counts=sizes[leaves])
+    )
 
 
-def _prune(levels: list[Level], table: Floats, lasso: bool, alpha: float) -> tuple[list[Floats], Bools]:
+def _prune(
+    levels: list[Level], table: Floats, lasso: bool, alpha: float
+) -> tuple[list[Floats], Bools]:
     """Each level's equations (slopes, then the intercept), and which nodes stay split."""
     equations, stays = [], []
     below = None
@@ -74,12 +82,24 @@ def _prune(levels: list[Level], table: Floats, lasso: bool, alpha: float) -> tup
         slopes = np.zeros(nodes.tested.shape)
         if split.any():
             inner, sizes = np.flatnonzero(split), level.sizes[split]
-            slopes[inner], sse = _regress(nodes.scatter[inner], nodes.tested[inner], sizes, lasso, alpha)
+            slopes[inner], sse = _regress(
+                nodes.scatter[inner], nodes.tested[inner], sizes, lasso, alpha
+            )
             parameters = np.count_nonzero(slopes[inner], axis=1) + 1
             alone = _expected_error(sse, sizes, parameters)
-            cut = (alone <= _expected_error(nodes.sse[inner], sizes, nodes.parameters[inner])) | (alone < 1e-5)
-            nodes.sse[inner[cut]], nodes.parameters[inner[cut]], split[inner[cut]] = sse[cut], parameters[cut], False
-        equations.append(np.column_stack([slopes, nodes.means[:, -1] - (slopes * nodes.means[:, :-1]).sum(axis=1)]))
+            cut = (alone <= _expected_error(nodes.sse[inner], sizes, nodes.parameters[inner])) | (
+                alone < 1e-5
+            )
+            nodes.sse[inner[cut]], nodes.parameters[inner[cut]], split[inner[cut]] = (
+                sse[cut],
+                parameters[cut],
+                False,
+            )
+        equations.append(
+            np.column_stack(
+                [slopes, nodes.means[:, -1] - (slopes * nodes.means[:, :-1]).sum(axis=1)]
+            )
+        )
         stays.append(split)
         below = nodes
     return equations[::-1], np.concatenate(stays[::-1])
@@ -95,7 +115,11 @@ def _gather(level: Level, below: _Subtrees | None, table: Floats) -> _Subtrees:
         means[node] = rows.sum(axis=0) / len(rows)
         rows -= means[node]
         scatter[node] = rows.T @ rows
-    tested, sse, parameters = np.zeros((count, width - 1), bool), scatter[:, -1, -1].copy(), np.ones(count, np.int64)
+    tested, sse, parameters = (
+        np.zeros((count, width - 1), bool),
+        scatter[:, -1, -1].copy(),
+        np.ones(count, np.int64),
+    )
     if below:
         share, gap = below.sizes[1::2] / level.sizes[split], below.means[1::2] - below.means[::2]
         means[split] = below.means[::2] + share[:, None] * gap
@@ -110,18 +134,28 @@ def _gather(level: Level, below: _Subtrees | None, table: Floats) -> _Subtrees:
 
 def _expected_error(sse: Floats, rows: Ints, parameters: Ints) -> Floats:
     """The training RMSE, inflated for what was fitted."""
-    inflation = np.where(rows > parameters, (rows + 2 * parameters) / np.maximum(rows - parameters, 1), 10)
+    inflation = np.where(
+        rows > parameters, (rows + 2 * parameters) / np.maximum(rows - parameters, 1), 10
+    )
     return np.sqrt(sse / rows) * inflation
 
 
-def _regress(scatter: Floats, tested: Bools, rows: Ints, lasso: bool, alpha: float) -> tuple[Floats, Floats]:
+def _regress(
+    scatter: Floats, tested: Bools, rows: Ints, lasso: bool, alpha: float
+) -> tuple[Floats, Floats]:
     """Each node's slopes on its `tested` features, and its SSE."""
     nodes = np.arange(len(rows))[:, None]
-    places = np.argsort(~tested, axis=1, kind="stable")[:, : tested.sum(axis=1).max()]  # deep nodes test few
+    places = np.argsort(~tested, axis=1, kind="stable")[
+        :, : tested.sum(axis=1).max()
+    ]  # deep nodes test few
     terms = tested[nodes, places]
     total = scatter[:, -1, -1]
     per_sd = terms / np.sqrt(np.where(terms, scatter[nodes, places, places], 1))
-    gram = scatter[nodes[..., None], places[..., None], places[:, None]] * per_sd[..., None] * per_sd[:, None]
+    gram = (
+        scatter[nodes[..., None], places[..., None], places[:, None]]
+        * per_sd[..., None]
+        * per_sd[:, None]
+    )
     moment = scatter[nodes, places, -1] * per_sd / np.sqrt(total)[:, None]
     if lasso:
         beta = lasso_slopes(gram, moment, alpha / np.sqrt(rows), 0, tolerance=1e-4)
@@ -137,7 +171,9 @@ def _stepwise(gram: Floats, moment: Floats, terms: Bools, rows: Ints, ridge: Flo
 
     def solve(nodes: Ints) -> Floats:
         on = terms[nodes]
-        system = gram[nodes] * (on[..., None] & on[:, None]) + ridge[nodes, None, None] * np.eye(on.shape[1])
+        system = gram[nodes] * (on[..., None] & on[:, None]) + ridge[nodes, None, None] * np.eye(
+            on.shape[1]
+        )
         return np.linalg.solve(system, (moment[nodes] * on)[..., None])[..., 0].astype(float)
 
     beta = solve(np.arange(len(rows)))
@@ -160,14 +196,18 @@ def _stepwise(gram: Floats, moment: Floats, terms: Bools, rows: Ints, ridge: Flo
 
 def _unexplained(gram: Floats, moment: Floats, beta: Floats) -> Floats:
     """1 − R², kept above rounding."""
-    return np.maximum(1 + (beta * ((gram @ beta[..., None])[..., 0] - 2 * moment)).sum(axis=1), 1e-13)
+    return np.maximum(
+        1 + (beta * ((gram @ beta[..., None])[..., 0] - 2 * moment)).sum(axis=1), 1e-13
+    )
 
 
 def _smooth(levels: list[Level], equations: list[Floats], smoothing: float) -> Floats:
     """The equation that each node would have as a leaf, blended with those of its ancestors."""
     inherited, own_share = np.zeros(equations[0].shape), np.ones((1, 1))
     smoothed = [equations[0]]
-    for above, level, parents, own in zip(levels, levels[1:], equations, equations[1:], strict=False):
+    for above, level, parents, own in zip(
+        levels, levels[1:], equations, equations[1:], strict=False
+    ):
         parent = np.flatnonzero(above.split).repeat(2)
         trust = (level.sizes / (level.sizes + smoothing))[:, None]
         inherited = inherited[parent] + own_share[parent] * (1 - trust) * parents[parent]

@@ -8,8 +8,8 @@ from threading import RLock
 from typing import Any
 
 from xlmodels.model.arrays import Floats, Ints
+from xlmodels.model.fitted import Fitted
 from xlmodels.model.inputs import Input
-from xlmodels.model.predictor import Fitted
 
 # Held while a library is imported. Folds are fitted in threads, and two that enter scikit-learn's circular imports
 # from different ends can fail.
@@ -31,7 +31,9 @@ class Sample:
     groups: Ints | None = None
     directions: Mapping[int, int] = field(default_factory=dict)
     baseline: int | None = None
-    memo: dict[tuple, Fitted] = field(default_factory=dict)  # shared by all samples taken from this one
+    memo: dict[tuple, Fitted] = field(
+        default_factory=dict
+    )  # shared by all samples taken from this one
 
     def __len__(self) -> int:
         return len(self.y)

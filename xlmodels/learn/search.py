@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from xlmodels.learn.catalogue import Ensemble
-from xlmodels.learn.encode import at_most, plain
+from xlmodels.learn.preprocessing.encode import at_most, plain
 from xlmodels.learn.sample import Learner, Sample
 from xlmodels.model.arrays import Ints
 
@@ -28,7 +28,9 @@ def draw(learner: Learner, sample: Sample, count: int, seed: int) -> list[dict[s
     space = dict(learner.space)
     if "max_features" in space:
         width = len(plain(sample).features)
-        space["max_features"] = [features for features in space["max_features"] if features <= width]
+        space["max_features"] = [
+            features for features in space["max_features"] if features <= width
+        ]
     random = np.random.default_rng(seed)
     drawn: list[dict[str, Any]] = []
     for _ in range(20 * count):
@@ -64,9 +66,14 @@ def tune(
     alive, errors = np.arange(len(drawn)), np.zeros(len(drawn))
     with Parallel() as parallel:
         for turn, fold in enumerate(names[np.argsort(-sizes, kind="stable")]):
-            train, held = sample.take(np.flatnonzero(folds != fold)), sample.take(np.flatnonzero(folds == fold))
+            train, held = (
+                sample.take(np.flatnonzero(folds != fold)),
+                sample.take(np.flatnonzero(folds == fold)),
+            )
             train = resample(train) if resample else train
-            errors[alive] += parallel(delayed(_error)(learner, train, held, seed, drawn[place]) for place in alive)
+            errors[alive] += parallel(
+                delayed(_error)(learner, train, held, seed, drawn[place]) for place in alive
+            )
             survivors = max(2, -(-len(alive) // (2 if turn else 3)))
             alive = alive[errors[alive].argsort(kind="stable")[:survivors]]
     return drawn[alive[0]]
@@ -78,6 +85,8 @@ def _pick(options: Any, random: np.random.Generator) -> Any:
     return options[random.integers(len(options))]
 
 
-def _error(learner: Learner, train: Sample, held: Sample, seed: int, settings: dict[str, Any]) -> float:
+def _error(
+    learner: Learner, train: Sample, held: Sample, seed: int, settings: dict[str, Any]
+) -> float:
     fit = learner.trial if isinstance(learner, Ensemble) else learner.fit
     return float(np.abs(fit(train, seed, **settings)(held.raw) - held.y).sum())

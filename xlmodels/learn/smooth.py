@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 
-from xlmodels.learn.encode import Scale, at_most, plain
 from xlmodels.learn.lower import mlp_network, svr_kernel
+from xlmodels.learn.preprocessing.encode import Scale, at_most, plain
 from xlmodels.learn.sample import Sample
-from xlmodels.model.predictor import Predictor
+from xlmodels.model.fitted import Predictor
 
 MOST_CENTRES = 3000  # training takes the square of the rows or more, and most rows become a line in the worksheet
 
@@ -41,6 +41,10 @@ def mlp(sample: Sample, seed: int, **settings: Any) -> Predictor:
         "n_iter_no_change": epochs - 2,
         "max_iter": epochs + 1,
     }
-    network = MLPRegressor(hidden_layer_sizes=(128, 64, 32), random_state=seed, **defaults | settings)
+    network = MLPRegressor(
+        hidden_layer_sizes=(128, 64, 32), random_state=seed, **defaults | settings
+    )
     network.fit(inputs(x).astype(np.float32), target(sample.y).astype(np.float32))
-    return Predictor(encoding, mlp_network(network, inputs, replace(target, sd=sample.y.std())))  # 0 for a constant
+    return Predictor(
+        encoding, mlp_network(network, inputs, replace(target, sd=sample.y.std()))
+    )  # 0 for a constant

@@ -26,7 +26,9 @@ class Level:
 def grow(x: Floats, y: Floats, min_rows: int) -> list[Level]:
     """The levels from the root down, for a standardised `y`. Nodes with fewer than `min_rows` are not split."""
     columns = np.ascontiguousarray(x.T)
-    order = columns.argsort(axis=1, kind="stable")  # per feature: the rows node by node, sorted within each node
+    order = columns.argsort(
+        axis=1, kind="stable"
+    )  # per feature: the rows node by node, sorted within each node
     sizes, levels = np.array([len(y)]), []
     while len(sizes):
         rows, node = order[0].copy(), np.repeat(np.arange(len(sizes)), sizes)
@@ -37,7 +39,9 @@ def grow(x: Floats, y: Floats, min_rows: int) -> list[Level]:
         if split.any():
             scores = np.empty(len(y))
             scores[rows] = centred / np.maximum(sd, QUIET)[node]
-            feature[split], threshold[split] = _best(columns, scores, order[:, split[node]], sizes[split])
+            feature[split], threshold[split] = _best(
+                columns, scores, order[:, split[node]], sizes[split]
+            )
         split = feature >= 0
         levels.append(Level(rows, sizes, split, feature, threshold))
 
@@ -46,7 +50,9 @@ def grow(x: Floats, y: Floats, min_rows: int) -> list[Level]:
         goes_right = columns[feature[node], rows] > threshold[node]
         child[rows] = np.where(split[node], 2 * (split.cumsum() - 1)[node] + goes_right, children)
         sizes = np.bincount(child[rows], minlength=children)[:children]
-        order = np.take_along_axis(order, child[order].argsort(axis=1, kind="stable")[:, : sizes.sum()], axis=1)
+        order = np.take_along_axis(
+            order, child[order].argsort(axis=1, kind="stable")[:, : sizes.sum()], axis=1
+        )
     return levels
 
 
@@ -73,7 +79,9 @@ def _best(columns: Floats, scores: Floats, order: Ints, sizes: Ints) -> tuple[In
     least = least[feature, np.arange(len(sizes))]
     winners = np.flatnonzero(spread[feature[node], np.arange(len(cuts))] <= least[node] + 1e-9)
     cut = cuts[winners[winners.searchsorted(firsts)]]
-    threshold = midpoints(columns[feature, order[feature, cut]], columns[feature, order[feature, cut + 1]])
+    threshold = midpoints(
+        columns[feature, order[feature, cut]], columns[feature, order[feature, cut + 1]]
+    )
     return np.where(least < np.inf, feature, -1), threshold
 
 
@@ -89,5 +97,7 @@ def apart(low: Floats, high: Floats) -> Bools:
 
 def midpoints(low: Floats, high: Floats) -> Floats:
     """Thresholds that print exactly, between values that are `apart`: 0.4, not 0.39999999999999997."""
-    shift = 10.0 ** np.maximum(1 - np.floor(np.log10(high - low + 1e-290)), 0)  # a digit finer than the gap
+    shift = 10.0 ** np.maximum(
+        1 - np.floor(np.log10(high - low + 1e-290)), 0
+    )  # a digit finer than the gap
     return np.round((low + high) / 2 * shift) / shift

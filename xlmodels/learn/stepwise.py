@@ -107,8 +107,12 @@ class Leaf:
         own = np.linalg.solve(self.gram[:-1, :-1] + ridge, self.gram[:-1, -1])
         left = np.concatenate(lefts)
         grams = np.stack([left, self.gram - left])
-        moments = grams[..., :-1, :] @ np.append(-own, 1)[:, None]  # children are shrunk towards their parent
-        gains = (np.linalg.solve(grams[..., :-1, :-1] + SPLIT_SHRINK * ridge, moments) * moments).sum(axis=(0, 2, 3))
+        moments = (
+            grams[..., :-1, :] @ np.append(-own, 1)[:, None]
+        )  # children are shrunk towards their parent
+        gains = (
+            np.linalg.solve(grams[..., :-1, :-1] + SPLIT_SHRINK * ridge, moments) * moments
+        ).sum(axis=(0, 2, 3))
         return [cuts[place] for place in np.argsort(-gains)]
 
     def _ridge(self, error: float) -> Floats:

@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 
 from xlmodels.learn import lower
-from xlmodels.learn.encode import Scale, at_most, plain, signs
+from xlmodels.learn.preprocessing.encode import Scale, at_most, plain, signs
 from xlmodels.learn.sample import IMPORTING, Sample
 from xlmodels.learn.splits import apart, midpoints
 from xlmodels.model.arrays import Floats, Ints
-from xlmodels.model.predictor import Predictor
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import Predictor
+from xlmodels.model.forms.rules.rules import Rules
 
 MOST_LEAVES = 20_000
 MOST_ROWS = 20_000  # for one tree of a forest, or for AdaBoost
 
-Grown = tuple[Callable[[Floats], Any], Callable[[], Rules]]  # the library's predict, and its lowering
+Grown = tuple[
+    Callable[[Floats], Any], Callable[[], Rules]
+]  # the library's predict, and its lowering
 
 
 class _OnRanks:
@@ -33,9 +35,13 @@ class _OnRanks:
 
     def __call__(self, sample: Sample, seed: int, **settings: Any) -> Predictor:
         ranks, target = _Ranks(sample), Scale.of(sample.y)
-        _, lowered = self.grow(ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings)
+        _, lowered = self.grow(
+            ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings
+        )
         rules = lowered()
-        shifted = rules.trees == 0 if rules.votes is None else True  # a sum moves with one tree, a median with all
+        shifted = (
+            rules.trees == 0 if rules.votes is None else True
+        )  # a sum moves with one tree, a median with all
         values = rules.values * target.sd + target.mean * shifted
         low, high = ranks.thresholds(rules.lower), ranks.thresholds(rules.upper)
         return Predictor(ranks.encoding, replace(rules, lower=low, upper=high, values=values))
@@ -43,7 +49,9 @@ class _OnRanks:
     def trial(self, sample: Sample, seed: int, **settings: Any) -> Callable[[Floats], Floats]:
         """The same model, left in its library. On a small table, lowering takes as long as training."""
         ranks, target = _Ranks(sample), Scale.of(sample.y)
-        predict, _ = self.grow(ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings)
+        predict, _ = self.grow(
+            ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings
+        )
         return lambda raw: predict(ranks(raw)).astype(float) * target.sd + target.mean
 
 
@@ -58,7 +66,9 @@ class _Ranks:
 
     def __call__(self, raw: Floats) -> Floats:
         columns = zip(self.cuts, self.encoding(raw).T, strict=True)
-        return np.column_stack([cuts.searchsorted(column) for cuts, column in columns]).astype(float)
+        return np.column_stack([cuts.searchsorted(column) for cuts, column in columns]).astype(
+            float
+        )
 
     def thresholds(self, bounds: Floats) -> Floats:
         """Bounds on ranks as bounds on features."""
@@ -71,7 +81,13 @@ class _Ranks:
 
 @_OnRanks
 def lightgbm(
-    x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 300, num_leaves: int = 16, **settings: Any
+    x: Floats,
+    y: Floats,
+    signs: Ints,
+    seed: int,
+    n_estimators: int = 300,
+    num_leaves: int = 16,
+    **settings: Any,
 ) -> Grown:
     with IMPORTING:
         from lightgbm import Dataset, train
@@ -79,7 +95,9 @@ def lightgbm(
     parameters = {
         "learning_rate": 0.07,
         "num_leaves": min(num_leaves, MOST_LEAVES // n_estimators),
-        "min_data_in_leaf": int(np.clip(len(y) // 80, 2, 20)),  # the library's 20 leaves a small table unsplit
+        "min_data_in_leaf": int(
+            np.clip(len(y) // 80, 2, 20)
+        ),  # the library's 20 leaves a small table unsplit
         "min_data_in_bin": 1,
         "feature_pre_filter": False,
         "monotone_constraints": signs.tolist() if signs.any() else None,
@@ -89,7 +107,9 @@ def lightgbm(
         "verbosity": -1,
     }
     booster = train(parameters | settings, Dataset(x, y), n_estimators, keep_training_booster=True)
-    return partial(booster.predict, num_threads=1), partial(lower.lightgbm_rules, booster, x.shape[1])
+    return partial(booster.predict, num_threads=1), partial(
+        lower.lightgbm_rules, booster, x.shape[1]
+    )
 
 
 @_OnRanks
@@ -142,7 +162,9 @@ def forest(
         from sklearn.ensemble import RandomForestRegressor
 
     rows = min(len(y), MOST_ROWS)
-    leaves = max(2, min(MOST_LEAVES // 50, 2**max_depth, int(0.65 * rows / min_samples_leaf)))  # 63% of rows are drawn
+    leaves = max(
+        2, min(MOST_LEAVES // 50, 2**max_depth, int(0.65 * rows / min_samples_leaf))
+    )  # 63% of rows are drawn
     grown = RandomForestRegressor(
         min(max_trees, MOST_LEAVES // leaves),
         max_features=min(max_features, x.shape[1]),
@@ -159,7 +181,13 @@ def forest(
 
 @_OnRanks
 def adaboost(
-    x: Floats, y: Floats, signs: Ints, seed: int, n_estimators: int = 100, max_depth: int = 7, **settings: Any
+    x: Floats,
+    y: Floats,
+    signs: Ints,
+    seed: int,
+    n_estimators: int = 100,
+    max_depth: int = 7,
+    **settings: Any,
 ) -> Grown:
     """AdaBoost.R2. The weighted median of monotone trees is monotone."""
     with IMPORTING:
@@ -167,8 +195,11 @@ def adaboost(
         from sklearn.tree import DecisionTreeRegressor
 
     tree = DecisionTreeRegressor(
-        max_depth=min(max_depth, int(np.log2(MOST_LEAVES / n_estimators))), monotonic_cst=signs if signs.any() else None
+        max_depth=min(max_depth, int(np.log2(MOST_LEAVES / n_estimators))),
+        monotonic_cst=signs if signs.any() else None,
     )
     rows = at_most(MOST_ROWS, len(y), seed)
-    grown = AdaBoostRegressor(tree, n_estimators=n_estimators, random_state=seed, **settings).fit(x[rows], y[rows])
+    grown = AdaBoostRegressor(tree, n_estimators=n_estimators, random_state=seed, **settings).fit(
+        x[rows], y[rows]
+    )
     return grown.predict, partial(lower.adaboost_rules, grown, x.shape[1])

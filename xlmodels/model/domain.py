@@ -7,7 +7,7 @@ import numpy as np
 
 from xlmodels.model.arrays import Floats, Ints, blocks, require, require_finite
 from xlmodels.model.features import Encoding
-from xlmodels.model.kernel import Points
+from xlmodels.model.forms.kernel import Points
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,10 @@ class Domain:
     reach: float
 
     def __post_init__(self) -> None:
-        require(self.raw.ndim == 2 and len(self.raw) and self.rows.shape == (len(self.raw),), "a number per row")
+        require(
+            self.raw.ndim == 2 and len(self.raw) and self.rows.shape == (len(self.raw),),
+            "a number per row",
+        )
         require_finite(self.projection, len(self.encoding.features), len(self.encoding.features))
 
     @cached_property

@@ -13,8 +13,8 @@ import numpy as np
 from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.features import Blank, Combination, Encoding, Feature, Indicator, Number
-from xlmodels.model.predictor import Link, Predictor
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import Link, Predictor
+from xlmodels.model.forms.rules.rules import Rules
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +28,7 @@ _ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\texta
 
 
 @dataclass(frozen=True)
-class Leaf:
+class PrintedRule:
     """`conditions` lead from the root to the leaf. `condition` joins them, less those that later ones tighten."""
 
     conditions: list[str]
@@ -41,18 +41,24 @@ class Leaf:
 def readable(model: Model) -> bool:
     """Whether the model is one equation, or one tree of them."""
     fitted = model.fitted
-    return isinstance(fitted, Predictor) and isinstance(fitted.form, Rules) and not fitted.form.trees[-1]
+    return (
+        isinstance(fitted, Predictor)
+        and isinstance(fitted.form, Rules)
+        and not fitted.form.trees[-1]
+    )
 
 
 def rule_of(model: Model, raw: Floats) -> Ints:
-    """Per row, the place in `leaves` of the rule that applies. Printed rules are numbered from 1."""
+    """Per row, the place in `printed_rules` of the rule that applies. Printed rules are numbered from 1."""
     predictor, rules = tree_of(model)
     return rules.box(predictor.encoding(raw))
 
 
 def tree_of(model: Model) -> tuple[Predictor, Rules]:
     if not readable(model):
-        raise InputError(f"A {model.learner} model has no equations. Train 'equation', 'm5p' or 'linear' for those.")
+        raise InputError(
+            f"A {model.learner} model has no equations. Train 'equation', 'm5p' or 'linear' for those."
+        )
     return model.fitted, model.fitted.form  # type: ignore[return-value, union-attr]
 
 
@@ -60,7 +66,11 @@ def terms_of(encoding: Encoding, slopes: Floats | None) -> dict[Term, Floats]:
     """Each simple feature that some equation uses, with its coefficient in every equation."""
     terms: dict[Term, Floats] = {}
     for feature, column in zip(encoding.features, () if slopes is None else slopes.T, strict=False):
-        parts = zip(feature.parts, feature.weights, strict=True) if isinstance(feature, Combination) else [(feature, 1)]
+        parts = (
+            zip(feature.parts, feature.weights, strict=True)
+            if isinstance(feature, Combination)
+            else [(feature, 1)]
+        )
         for part, weight in parts:
             terms[part] = terms.get(part, 0.0) + weight * column
     return {term: column for term, column in terms.items() if column.any()}
@@ -83,7 +93,7 @@ def cuts(feature: Number, thresholds: Floats) -> Floats:
     return np.where(always, np.inf, np.where(never, -np.inf, found))
 
 
-def leaves(model: Model) -> list[Leaf]:
+def printed_rules(model: Model) -> list[PrintedRule]:
     """The model's rules, in order."""
     predictor, rules = tree_of(model)
     terms = terms_of(predictor.encoding, rules.slopes)
@@ -91,12 +101,24 @@ def leaves(model: Model) -> list[Leaf]:
     text, latex = Text(model.columns, digits), _Latex(model.columns, digits)
     found = []
     for box, path in sorted(_paths(rules).items()):
-        said = {split: text.condition(predictor.encoding.features[split[0]], *split[1:]) for split in path}
-        tight = [said[at, t, above] for at, t, above in path if t == (rules.lower if above else rules.upper)[box, at]]
+        said = {
+            split: text.condition(predictor.encoding.features[split[0]], *split[1:])
+            for split in path
+        }
+        tight = [
+            said[at, t, above]
+            for at, t, above in path
+            if t == (rules.lower if above else rules.upper)[box, at]
+        ]
         line = {term: float(column[box]) for term, column in terms.items() if column[box]}
-        equations = [style.equation(model.target, rules.values[box], line, predictor.link) for style in (text, latex)]
+        equations = [
+            style.equation(model.target, rules.values[box], line, predictor.link)
+            for style in (text, latex)
+        ]
         rows = None if rules.counts is None else int(rules.counts[box])
-        found.append(Leaf(list(said.values()), _all_of(tight), equations[0], equations[1], rows))
+        found.append(
+            PrintedRule(list(said.values()), _all_of(tight), equations[0], equations[1], rows)
+        )
     return found
 
 
@@ -105,7 +127,10 @@ def equation_table(model: Model) -> pd.DataFrame:
     import pandas as pd
 
     predictor, rules = tree_of(model)
-    rows = [(at, leaf.condition, leaf.equation, leaf.rows, leaf.latex) for at, leaf in enumerate(leaves(model), 1)]
+    rows = [
+        (at, leaf.condition, leaf.equation, leaf.rows, leaf.latex)
+        for at, leaf in enumerate(printed_rules(model), 1)
+    ]
     table = pd.DataFrame(rows, columns=["Rule", "Condition", "Equation", "Rows", "LaTeX"]).assign(
         Intercept=rules.values
     )
@@ -119,7 +144,9 @@ def equation_table(model: Model) -> pd.DataFrame:
 
 def _all_of(conditions: list[str]) -> str:
     if len(conditions) > 1:
-        conditions = [f"({text})" if " or " in text or ", with " in text else text for text in conditions]
+        conditions = [
+            f"({text})" if " or " in text or ", with " in text else text for text in conditions
+        ]
     return " and ".join(conditions) or "always"
 
 
@@ -131,11 +158,19 @@ def _paths(rules: Rules) -> dict[int, list[Split]]:
         boxes, path = pending.pop()
         if split := _dividing(rules.lower[boxes], rules.upper[boxes]):
             above = rules.lower[boxes, split[0]] >= split[1]
-            pending += [(boxes[~above], [*path, (*split, False)]), (boxes[above], [*path, (*split, True)])]
+            pending += [
+                (boxes[~above], [*path, (*split, False)]),
+                (boxes[above], [*path, (*split, True)]),
+            ]
             continue
         for box in boxes.tolist():
             sides = ((rules.lower[box], True), (rules.upper[box], False))
-            own = [(at, t, above) for side, above in sides for at, t in enumerate(side.tolist()) if math.isfinite(t)]
+            own = [
+                (at, t, above)
+                for side, above in sides
+                for at, t in enumerate(side.tolist())
+                if math.isfinite(t)
+            ]
             paths[box] = list(dict.fromkeys(path + own))
     return paths
 
@@ -155,7 +190,9 @@ def _digits(model: Model, terms: dict[Term, Floats]) -> int:
     """Six significant digits, and one more for each that large terms of opposite sign cancel."""
     predictor, rules = tree_of(model)
     raw, box = model.background, rule_of(model, model.background)
-    parts = np.array([rules.values[box], *(column[box] * term(raw) for term, column in terms.items())])
+    parts = np.array(
+        [rules.values[box], *(column[box] * term(raw) for term, column in terms.items())]
+    )
     scale = 1.0 if predictor.link.power == 0 else np.abs(parts.sum(axis=0)).mean()
     return min(17, 6 + int(math.log10(max(1, np.abs(parts).sum(axis=0).max() / (scale or 1)))))
 
@@ -184,7 +221,11 @@ class Text:
         """A sum of coefficients, each times its text, if any."""
         text = ""
         for value, factor in terms:
-            factors = [factor] if factor and abs(value) == 1 else filter(None, [self.number(abs(value)), factor])
+            factors = (
+                [factor]
+                if factor and abs(value) == 1
+                else filter(None, [self.number(abs(value)), factor])
+            )
             sign = self.minus if value < 0 else "+"
             text += (f" {sign} " if text else sign.strip("+")) + self.times.join(factors)
         return text
@@ -212,11 +253,24 @@ class Text:
 
     def feature(self, feature: Feature) -> str:
         if isinstance(feature, Combination):
-            return self.total([(w, self.feature(part)) for part, w in zip(feature.parts, feature.weights, strict=True)])
+            return self.total(
+                [
+                    (w, self.feature(part))
+                    for part, w in zip(feature.parts, feature.weights, strict=True)
+                ]
+            )
         if isinstance(feature, Number):
-            return self.call("ln", self.argument(feature, True)) if feature.log else self.argument(feature)
+            return (
+                self.call("ln", self.argument(feature, True))
+                if feature.log
+                else self.argument(feature)
+            )
         column = self.columns[feature.input]
-        levels = ["blank"] if isinstance(feature, Blank) else [column.levels[code] for code in feature.levels]
+        levels = (
+            ["blank"]
+            if isinstance(feature, Blank)
+            else [column.levels[code] for code in feature.levels]
+        )
         return self.words(f"[{column.name} is {' or '.join(levels)}]")
 
     def fills(self, terms: Sequence[Term]) -> str:
@@ -226,34 +280,50 @@ class Text:
             name = self.columns[term.input].name
             if not isinstance(term, Blank) and self.columns[term.input].blank:
                 subject = self.name(name) if isinstance(term, Number) else self.feature(term)
-                notes.append(f"{subject} = {self.number(term.fill)}{self.words(f' if {name} is blank')}")
+                notes.append(
+                    f"{subject} = {self.number(term.fill)}{self.words(f' if {name} is blank')}"
+                )
         return self.words(", with ") + self.words(", ").join(dict.fromkeys(notes)) if notes else ""
 
     def equation(self, target: str, intercept: float, line: dict[Term, float], link: Link) -> str:
-        logs = {term: value for term, value in line.items() if isinstance(term, Number) and term.log and not link.power}
+        logs = {
+            term: value
+            for term, value in line.items()
+            if isinstance(term, Number) and term.log and not link.power
+        }
         rest = [(value, self.feature(term)) for term, value in line.items() if term not in logs]
         if link.power == 0 and abs(intercept) < 700:
             factors = [self.number(math.exp(intercept))]
             for term, value in logs.items():
                 base, name = self.argument(term), self.columns[term.input].name
-                if term.shift or (" " in name and base == self.words(name)):  # or the power seems to be the unit's
+                if term.shift or (
+                    " " in name and base == self.words(name)
+                ):  # or the power seems to be the unit's
                     base = f"({base})"
                 factors.append(self.power(base, self.number(value)))
             text = self.times.join(factors + ([self.call("exp", self.total(rest))] if rest else []))
         else:
-            text = self.total([(intercept, ""), *((value, self.feature(term)) for term, value in line.items())])
+            text = self.total(
+                [(intercept, ""), *((value, self.feature(term)) for term, value in line.items())]
+            )
             if link.power == 0:
                 text = self.call("exp", text)
             elif link.power != 1:
                 text = self.power(self.call("max", text, "0"), self.number(1 / link.power))
-        return f"{self.words(target)} = {self.held(text, link.low, link.high)}{self.fills(list(line))}"
+        return (
+            f"{self.words(target)} = {self.held(text, link.low, link.high)}{self.fills(list(line))}"
+        )
 
     def condition(self, feature: Feature, threshold: float, above: bool) -> str:
         """One side of a split. A threshold keeps every digit that it needs."""
         sign = ">" if above else "≤"
         if isinstance(feature, Combination):
             if tuple(feature.weights) == (-1,):  # how a typed-in x < 400 is stored
-                feature, threshold, sign = replace(feature, weights=(1.0,)), 0 - threshold, "<" if above else "≥"
+                feature, threshold, sign = (
+                    replace(feature, weights=(1.0,)),
+                    0 - threshold,
+                    "<" if above else "≥",
+                )
             return f"{self.feature(feature)} {sign} {_exact(threshold)}{self.fills(feature.parts)}"
         column = self.columns[feature.input]
 
@@ -262,7 +332,9 @@ class Text:
 
         blank = ["blank"] if column.blank and (at(math.nan) > threshold) == above else []
         if column.levels:
-            levels = [level for code, level in enumerate(column.levels) if (at(code) > threshold) == above]
+            levels = [
+                level for code, level in enumerate(column.levels) if (at(code) > threshold) == above
+            ]
             return f"{column.name} is {' or '.join(levels + blank) or 'none of its levels'}"
         if not isinstance(feature, Number):
             return f"{column.name} is {'blank' if (at(math.nan) > threshold) == above else 'not blank'}"
@@ -276,7 +348,11 @@ class _Latex(Text):
     times, minus = r" \cdot ", "-"
 
     def words(self, text: str) -> str:
-        return r"\text{" + re.sub(r"[\\^~{}$&#%_]", lambda found: _ESCAPES.get(found[0], "\\" + found[0]), text) + "}"
+        return (
+            r"\text{"
+            + re.sub(r"[\\^~{}$&#%_]", lambda found: _ESCAPES.get(found[0], "\\" + found[0]), text)
+            + "}"
+        )
 
     def call(self, function: str, *arguments: str) -> str:
         return rf"\{function}\left({', '.join(arguments)}\right)"

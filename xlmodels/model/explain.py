@@ -8,9 +8,9 @@ import numpy as np
 
 from xlmodels.model.arrays import Bools, Floats, Ints, blocks
 from xlmodels.model.features import inputs_of
-from xlmodels.model.kernel import Kernel
-from xlmodels.model.predictor import Blend, Fitted, Link, Predictor, predictors
-from xlmodels.model.rules import Rules
+from xlmodels.model.fitted import Blend, Fitted, Link, Predictor, predictors
+from xlmodels.model.forms.kernel import Kernel
+from xlmodels.model.forms.rules.rules import Rules
 
 EFFORT = 40_000  # the work allowed for one row against one background row, in the units of `_cost`
 ALWAYS_EXACT = 6  # inputs
@@ -23,11 +23,15 @@ def shapley(fitted: Fitted, raw: Floats, background: Floats, effort: int = EFFOR
     shares are averaged over fixed orders of the inputs and their reverses, which is exact up to pairwise interactions.
     """
     if fitted.link == Link() and isinstance(fitted, Blend):
-        parts = [shapley(part, raw, background, effort // len(fitted.parts)) for part in fitted.parts]
+        parts = [
+            shapley(part, raw, background, effort // len(fitted.parts)) for part in fitted.parts
+        ]
         return np.tensordot(fitted.weights, parts, axes=1)
     result = np.zeros((len(raw), 1 + raw.shape[1]))
     result[:, 0] = fitted(background).mean()
-    sources = [inputs_of(feature) for part in predictors(fitted) for feature in part.encoding.features]
+    sources = [
+        inputs_of(feature) for part in predictors(fitted) for feature in part.encoding.features
+    ]
     used = np.array(sorted(set().union(*sources)), dtype=np.int64)
     affordable = effort // sum(map(_cost, predictors(fitted)))
     for block in blocks(len(raw), 256):
@@ -37,7 +41,9 @@ def shapley(fitted: Fitted, raw: Floats, background: Floats, effort: int = EFFOR
         elif 2 ** len(used) <= max(affordable, 2**ALWAYS_EXACT):
             shares = _enumerated(fitted, rows, background, used)
         else:
-            shares = _sampled(fitted, rows, background, used, pairs=max(1, affordable // (2 * len(used))))
+            shares = _sampled(
+                fitted, rows, background, used, pairs=max(1, affordable // (2 * len(used)))
+            )
         result[block, 1 + used] = shares
     return result
 
@@ -56,12 +62,19 @@ def _cost(part: Predictor) -> int:
 
 def _sums_boxes(fitted: Predictor) -> bool:
     separable = all(len(inputs_of(feature)) == 1 for feature in fitted.encoding.features)
-    return separable and fitted.link == Link() and isinstance(fitted.form, Rules) and fitted.form.votes is None
+    return (
+        separable
+        and fitted.link == Link()
+        and isinstance(fitted.form, Rules)
+        and fitted.form.votes is None
+    )
 
 
 def _weights(most: int) -> Floats:
     """`[a, c]`: in a game won only with a given inputs and without c others, the share of each of the a."""
-    return np.array([[1 / (a * comb(a + c, a)) if a else 0.0 for c in range(most + 1)] for a in range(most + 1)])
+    return np.array(
+        [[1 / (a * comb(a + c, a)) if a else 0.0 for c in range(most + 1)] for a in range(most + 1)]
+    )
 
 
 def _boxes(fitted: Predictor, raw: Floats, background: Floats, used: Ints) -> Floats:
@@ -73,7 +86,9 @@ def _boxes(fitted: Predictor, raw: Floats, background: Floats, used: Ints) -> Fl
     rules: Any = fitted.form
     x, back = fitted.encoding(raw), fitted.encoding(background)
     owner = _owners(fitted, used)
-    back_misses, back_counts = _background_misses(fitted, background.tobytes(), len(background), tuple(used))
+    back_misses, back_counts = _background_misses(
+        fitted, background.tobytes(), len(background), tuple(used)
+    )
     weights = _weights(len(used) + 1)
     shares = np.zeros((len(raw), len(used)))
     for block in blocks(len(rules.values), max(len(raw), len(used)) * len(back)):
@@ -97,7 +112,9 @@ def _boxes(fitted: Predictor, raw: Floats, background: Floats, used: Ints) -> Fl
 
 def _owners(fitted: Predictor, used: Ints) -> Floats:
     """Per feature, 1 at the input that it comes from."""
-    return np.array([used == min(inputs_of(feature)) for feature in fitted.encoding.features], dtype=float)
+    return np.array(
+        [used == min(inputs_of(feature)) for feature in fitted.encoding.features], dtype=float
+    )
 
 
 def _misses(rules: Any, boxes: slice, x: Floats, owner: Floats) -> Floats:
@@ -106,18 +123,27 @@ def _misses(rules: Any, boxes: slice, x: Floats, owner: Floats) -> Floats:
 
 
 @lru_cache(maxsize=4)
-def _background_misses(fitted: Predictor, background: bytes, rows: int, used: tuple[int, ...]) -> tuple[Bools, Ints]:
+def _background_misses(
+    fitted: Predictor, background: bytes, rows: int, used: tuple[int, ...]
+) -> tuple[Bools, Ints]:
     """Kept, because a sheet explains one row per call, and this is then most of the work."""
     rules: Any = fitted.form
-    back, owner = fitted.encoding(np.frombuffer(background).reshape(rows, -1)), _owners(fitted, np.array(used))
-    misses = np.vstack([_misses(rules, boxes, back, owner) > 0 for boxes in blocks(len(rules.values), back.size)])
+    back, owner = (
+        fitted.encoding(np.frombuffer(background).reshape(rows, -1)),
+        _owners(fitted, np.array(used)),
+    )
+    misses = np.vstack(
+        [_misses(rules, boxes, back, owner) > 0 for boxes in blocks(len(rules.values), back.size)]
+    )
     return misses, misses.sum(axis=2)
 
 
 def _settle(worth: Floats, pair: Ints, weights: Floats, miss: Floats, back_miss: Floats) -> Floats:
     """Credits each game's worth to the inputs that it needs, and debits those that it bars."""
     credits = ((worth * weights.take(pair)) @ back_miss).sum(axis=0)
-    return credits - np.einsum("br,bri->ri", np.einsum("brk,brk->br", worth, weights.T.take(pair)), miss)
+    return credits - np.einsum(
+        "br,bri->ri", np.einsum("brk,brk->br", worth, weights.T.take(pair)), miss
+    )
 
 
 def _enumerated(fitted: Fitted, raw: Floats, background: Floats, used: Ints) -> Floats:
@@ -142,7 +168,9 @@ def _sampled(fitted: Fitted, raw: Floats, background: Floats, used: Ints, pairs:
     shares = np.empty((len(raw), len(used)))
     for place, row in enumerate(raw):
         differs: Bools = (starts != row) & ~(np.isnan(starts) & np.isnan(row))
-        walk, step = np.nonzero(np.take_along_axis(differs[:, used], orders, axis=1))  # other steps change nothing
+        walk, step = np.nonzero(
+            np.take_along_axis(differs[:, used], orders, axis=1)
+        )  # other steps change nothing
         values = fitted(np.where(turns[walk] <= step[:, None], row, starts[walk]))
         before = np.where(np.diff(walk, prepend=-1) > 0, start_values[walk], np.roll(values, 1))
         shares[place] = np.bincount(orders[walk, step], values - before, len(used))

@@ -24,7 +24,10 @@ class Number:
     shift: float = 0.0
 
     def __post_init__(self) -> None:
-        require(math.isfinite(self.fill + self.shift) and self.low <= self.high, "a finite fill and ordered limits")
+        require(
+            math.isfinite(self.fill + self.shift) and self.low <= self.high,
+            "a finite fill and ordered limits",
+        )
         require(not self.log or self.low + self.shift > 0, "a positive argument for the logarithm")
 
     def __call__(self, raw: Floats) -> Floats:
@@ -64,17 +67,27 @@ class Combination:
     weights: tuple[float, ...]
 
     def __post_init__(self) -> None:
-        require(0 < len(self.parts) == len(self.weights) and math.isfinite(sum(self.weights)), "a weight per part")
+        require(
+            0 < len(self.parts) == len(self.weights) and math.isfinite(sum(self.weights)),
+            "a weight per part",
+        )
 
     def __call__(self, raw: Floats) -> Floats:
-        return np.sum([weight * part(raw) for part, weight in zip(self.parts, self.weights, strict=True)], axis=0)
+        return np.sum(
+            [weight * part(raw) for part, weight in zip(self.parts, self.weights, strict=True)],
+            axis=0,
+        )
 
 
 Feature = Number | Indicator | Blank | Combination
 
 
 def inputs_of(feature: Feature) -> set[int]:
-    return {part.input for part in feature.parts} if isinstance(feature, Combination) else {feature.input}
+    return (
+        {part.input for part in feature.parts}
+        if isinstance(feature, Combination)
+        else {feature.input}
+    )
 
 
 @dataclass(frozen=True)
@@ -87,7 +100,10 @@ class Encoding:
     def _plan(self) -> tuple[Ints, list[int]]:
         """The input that each feature starts from, and the features that do more than copy it."""
         sources = np.array([min(inputs_of(feature)) for feature in self.features], dtype=np.int64)
-        plain = [isinstance(item, Number) and item == Number(item.input, item.fill) for item in self.features]
+        plain = [
+            isinstance(item, Number) and item == Number(item.input, item.fill)
+            for item in self.features
+        ]
         return sources, [place for place, copies in enumerate(plain) if not copies]
 
     @cached_property

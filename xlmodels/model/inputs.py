@@ -44,7 +44,10 @@ class Input:
     blank: bool = False
 
     def __post_init__(self) -> None:
-        require(-math.inf < self.least <= self.low <= self.high <= self.most < math.inf, "ordered, finite limits")
+        require(
+            -math.inf < self.least <= self.low <= self.high <= self.most < math.inf,
+            "ordered, finite limits",
+        )
         require(not self.levels or self.most == len(self.levels) - 1, "limits that span the levels")
 
     @classmethod
@@ -56,7 +59,9 @@ class Input:
     def number(cls, name: str, values: Floats, unit: str = "") -> "Input":
         """An input whose limits follow from the tested `values`."""
         seen = values[~np.isnan(values)]
-        low, middle, high = np.percentile(seen, [0, 50, 100]).tolist() if len(seen) else (0.0, 0.0, 0.0)
+        low, middle, high = (
+            np.percentile(seen, [0, 50, 100]).tolist() if len(seen) else (0.0, 0.0, 0.0)
+        )
         reach = max(high - low, 0.25 * max(-low, high))
         least, most = low - reach, high + reach
         # Metres typed for millimetres land just under the range, so sizes are judged by ratio, not by distance.
@@ -89,7 +94,11 @@ class Input:
             return math.nan
         if self.levels:
             return self._codes.get(level_key(cell), REFUSED)
-        return float(cell) if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) else REFUSED
+        return (
+            float(cell)
+            if isinstance(cell, Real | Decimal) and not isinstance(cell, bool)
+            else REFUSED
+        )
 
     def read_column(self, cells: Any) -> Floats:
         """A pandas Series as raw values."""
@@ -114,7 +123,11 @@ class Input:
         if self.levels:
             return f"{self.name} is '{label(cell)}', not one of {listed(self.levels, 'or')}"
         if math.isinf(value):
-            kind = "text, not a number" if isinstance(cell, str) and not cell.startswith("#") else "not a number"
+            kind = (
+                "text, not a number"
+                if isinstance(cell, str) and not cell.startswith("#")
+                else "not a number"
+            )
             return f"{self.name} is '{label(cell)}', which is {kind}"
         how = "outside" if self.least <= value <= self.most else "far outside"
         return f"{self.name} is {value:.10g}, {how} the tested range {self.tested}"
@@ -126,10 +139,19 @@ def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:
         headers = [str(header) for header in rows.columns]
         places = [headers.index(match(item.name, headers, "column")) for item in inputs]
         if len(set(places)) < len(places):
-            shared = [item.name for item, place in zip(inputs, places, strict=True) if places.count(place) > 1]
+            shared = [
+                item.name
+                for item, place in zip(inputs, places, strict=True)
+                if places.count(place) > 1
+            ]
             raise InputError(f"The inputs {listed(shared)} each need a column of their own.")
-        columns = [_as_fitted(item, rows.iloc[:, place]) for item, place in zip(inputs, places, strict=True)]
-        raw = np.array([item.read_column(column) for item, column in zip(inputs, columns, strict=True)]).T
+        columns = [
+            _as_fitted(item, rows.iloc[:, place])
+            for item, place in zip(inputs, places, strict=True)
+        ]
+        raw = np.array(
+            [item.read_column(column) for item, column in zip(inputs, columns, strict=True)]
+        ).T
         return raw, [column.array for column in columns]
     if isinstance(rows, np.ndarray):
         plain = not any(item.levels or item.blank for item in inputs)
@@ -143,7 +165,9 @@ def read_rows(inputs: Sequence[Input], rows: Any) -> tuple[Floats, Any]:
     for row in rows:
         if not isinstance(row, _ROW) or len(row) != len(inputs):
             names = listed([item.name for item in inputs], most=40)
-            raise InputError(f"Each row needs {len(inputs)} values, not {np.size(row)}. In order: {names}.")
+            raise InputError(
+                f"Each row needs {len(inputs)} values, not {np.size(row)}. In order: {names}."
+            )
     readers = [item.read for item in inputs] * len(rows)
     values = np.fromiter(map(call, readers, chain.from_iterable(rows)), float, len(readers))
     return values.reshape(len(rows), len(inputs)), list(zip(*rows, strict=True))
@@ -153,5 +177,7 @@ def _as_fitted(item: Input, cells: Any) -> Any:
     """A Series that is wholly numbers as text is numbers to `fit`, so the frame that trained a model suits it."""
     if item.levels or cells.dtype.kind != "O":
         return cells
-    written = all(isinstance(cell, str) and _PLAIN.fullmatch(cell.strip()) for cell in cells.dropna().unique())
+    written = all(
+        isinstance(cell, str) and _PLAIN.fullmatch(cell.strip()) for cell in cells.dropna().unique()
+    )
     return cells.astype(float) if written else cells

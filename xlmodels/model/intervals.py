@@ -10,7 +10,7 @@ import numpy as np
 
 from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats, require, require_finite
-from xlmodels.model.predictor import Fitted, Link
+from xlmodels.model.fitted import Fitted, Link
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,7 +33,9 @@ class _Band(ABC):
     def bounds(self, raw: Floats, prediction: Floats, *offsets: float) -> Floats:
         """One column per offset."""
         spread = 1.0 if self.spread is None else self.spread(raw)[:, None]
-        return self.link.inverse(self.link.forward(prediction)[:, None] + np.array(offsets) * spread)
+        return self.link.inverse(
+            self.link.forward(prediction)[:, None] + np.array(offsets) * spread
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,9 @@ class Conformal(_Band):
         """The value that a share `level` of new scores stay under."""
         count, needed = len(scores), _needed(level)
         if count < needed:
-            raise InputError(f"A {level * 100:g}% bound needs {needed} rows, and this model has {count}.")
+            raise InputError(
+                f"A {level * 100:g}% bound needs {needed} rows, and this model has {count}."
+            )
         rank = math.ceil(_exact(level) * (count + 1))
         limit = float(np.partition(scores, rank - 1)[rank - 1])
         if 0 < self.studies < needed:
@@ -87,7 +91,10 @@ class Normal(_Band):
     sd: float
 
     def __post_init__(self) -> None:
-        require(math.isfinite(self.mean) and 0 < self.sd < math.inf, "a finite mean and a positive deviation")
+        require(
+            math.isfinite(self.mean) and 0 < self.sd < math.inf,
+            "a finite mean and a positive deviation",
+        )
 
     def offsets(self, level: float) -> tuple[float, float]:
         low = self.lower_offset((1 + checked_level(level)) / 2)

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from xlmodels.errors import InputError
-from xlmodels.model import storage
 from xlmodels.model.arrays import Bools, Floats, require
 from xlmodels.model.domain import Domain
 from xlmodels.model.features import inputs_of
+from xlmodels.model.file import container as storage
+from xlmodels.model.fitted import Fitted, predictors
 from xlmodels.model.inputs import Input, read_rows
 from xlmodels.model.intervals import Band
-from xlmodels.model.predictor import Fitted, predictors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,12 +44,27 @@ class Model:
     def __post_init__(self) -> None:
         width = len(self.columns)
         require(0 < width == len(set(self.inputs)), "inputs with distinct names")
-        require(self.background.shape[1:] == (width,) and len(self.background), "background rows of every input")
-        require(self.domain is None or self.domain.raw.shape[1] == width, "tested rows of every input")
+        require(
+            self.background.shape[1:] == (width,) and len(self.background),
+            "background rows of every input",
+        )
+        require(
+            self.domain is None or self.domain.raw.shape[1] == width, "tested rows of every input"
+        )
         spread = self.band and self.band.spread
-        encodings = [part.encoding for fitted in (self.fitted, spread) if fitted for part in predictors(fitted)]
+        encodings = [
+            part.encoding
+            for fitted in (self.fitted, spread)
+            if fitted
+            for part in predictors(fitted)
+        ]
         encodings += [self.domain.encoding] if self.domain else []
-        used = {place for encoding in encodings for feature in encoding.features for place in inputs_of(feature)}
+        used = {
+            place
+            for encoding in encodings
+            for feature in encoding.features
+            for place in inputs_of(feature)
+        }
         require(used <= set(range(width)), "features of known inputs")
 
     def __repr__(self) -> str:
@@ -80,13 +95,17 @@ class Model:
         empty: Any = np.isnan(raw).all(axis=1)
         reasons = ["the row is empty" if blank else "" for blank in empty]
         for row in np.flatnonzero(outside.any(axis=1) & ~empty):
-            reasons[row] = "; ".join(self.columns[at].fault(cells[at][row]) for at in np.flatnonzero(outside[row]))
+            reasons[row] = "; ".join(
+                self.columns[at].fault(cells[at][row]) for at in np.flatnonzero(outside[row])
+            )
         if self.domain:
             inside = np.flatnonzero(~outside.any(axis=1) & ~empty)
             far = inside[self.domain.nearest(raw[inside])[1][:, 0] > self.domain.reach]
             for row, places in zip(far, self.domain.nearest(raw[far], 3)[0], strict=True):
                 nearest = ", ".join(map(str, self.domain.rows[places]))
-                reasons[row] = f"this combination of inputs is far from all tested ones (nearest rows: {nearest})"
+                reasons[row] = (
+                    f"this combination of inputs is far from all tested ones (nearest rows: {nearest})"
+                )
         return reasons
 
     def nearest(self, rows: Any, count: int = 3) -> list[list[int]]:
@@ -102,7 +121,9 @@ class Model:
         import pandas as pd
 
         index = rows.index if isinstance(rows, pd.DataFrame) else None
-        return pd.DataFrame(self.contributions(rows, strict), index=index, columns=["base", *self.inputs])
+        return pd.DataFrame(
+            self.contributions(rows, strict), index=index, columns=["base", *self.inputs]
+        )
 
     def contributions(self, rows: Any, strict: bool = True) -> Floats:
         """What `explain` gives, as an array of shape (n, 1 + inputs)."""
@@ -136,14 +157,18 @@ class Model:
         least, most = self._limits["least"], self._limits["most"]
         if ((raw >= least) & (raw <= most)).all():
             return raw, np.zeros(len(raw), bool)
-        refused: Any = (self._outside(raw, least, most).any(axis=1) | np.isnan(raw).all(axis=1)) & strict
+        refused: Any = (
+            self._outside(raw, least, most).any(axis=1) | np.isnan(raw).all(axis=1)
+        ) & strict
         raw[np.isinf(raw) | refused[:, None]] = np.nan
         return raw, refused
 
     @cached_property
     def _limits(self) -> dict[str, Any]:
         fields = ("low", "high", "least", "most", "blank")
-        return {name: np.array([getattr(column, name) for column in self.columns]) for name in fields}
+        return {
+            name: np.array([getattr(column, name) for column in self.columns]) for name in fields
+        }
 
     def _outside(self, raw: Floats, low: Floats, high: Floats) -> Bools:
         return (raw < low) | (raw > high) | (np.isnan(raw) & ~self._limits["blank"])
@@ -151,7 +176,9 @@ class Model:
     @property
     def _band(self) -> Band:
         if self.band is None:
-            raise InputError("This model was typed in without an error band, so it has no intervals.")
+            raise InputError(
+                "This model was typed in without an error band, so it has no intervals."
+            )
         return self.band
 
     def _bounds(self, rows: Any, strict: bool, *offsets: float) -> Floats:

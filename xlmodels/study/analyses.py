@@ -1,4 +1,4 @@
-"""Analyses that any recipe can ask for, of any model. Each returns tables whose columns are listed in `Results`."""
+"""Analyses that any recipe can ask for, of any model. Each returns tables whose columns are listed in `Findings`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -48,20 +48,32 @@ def outliers(outcome: Outcome) -> Tables:
         first, third = judged.quantile([0.25, 0.75])
         fences = np.array([first - 3 * (third - first), third + 3 * (third - first)])
         flagged = judged.index[(judged < fences[0]) | (judged > fences[1])] if third > first else []
-        found += [(rows[at], name, values[at], *(np.exp(fences) if sizes else fences)) for at in flagged]
-    return {"outliers": pd.DataFrame(sorted(found), columns=["Row", "Column", "Value", "Usual from", "Usual to"])}
+        found += [
+            (rows[at], name, values[at], *(np.exp(fences) if sizes else fences)) for at in flagged
+        ]
+    return {
+        "outliers": pd.DataFrame(
+            sorted(found), columns=["Row", "Column", "Value", "Usual from", "Usual to"]
+        )
+    }
 
 
 def correlation(outcome: Outcome) -> Tables:
-    return {"correlation": _numbers(outcome).corr().reset_index(names="Column", allow_duplicates=True)}
+    return {
+        "correlation": _numbers(outcome).corr().reset_index(names="Column", allow_duplicates=True)
+    }
 
 
 def comparison(outcome: Outcome) -> Tables:
     data, rows = outcome.study.dataset, outcome.study.scored
-    series = {"Observed": data.y[rows]} | {trial.name: trial.held_out[rows] for trial in outcome.trials}
+    series = {"Observed": data.y[rows]} | {
+        trial.name: trial.held_out[rows] for trial in outcome.trials
+    }
     return {
         "comparison": pd.DataFrame({"Row": data.rows[rows], **series}),
-        "taylor": pd.DataFrame({"Model": name, **taylor(data.y[rows], values)} for name, values in series.items()),
+        "taylor": pd.DataFrame(
+            {"Model": name, **taylor(data.y[rows], values)} for name, values in series.items()
+        ),
     }
 
 
@@ -69,13 +81,22 @@ def sensitivity(outcome: Outcome) -> Tables:
     """Held-out scores with one input set to its mean (a category to its commonest level), as is and retrained."""
     study, kept = outcome.study, outcome.kept
     sample = study.sample
-    typical = [_typical(column, values) for column, values in zip(sample.columns, sample.raw.T, strict=True)]
-    variants = study.run([partial(_without, kept, sample, *fixed) for fixed in enumerate(typical)], "Sensitivity")
-    cases = zip(["(none)", *outcome.model.inputs], [(kept.held_out, kept.held_out), *variants], strict=True)
+    typical = [
+        _typical(column, values)
+        for column, values in zip(sample.columns, sample.raw.T, strict=True)
+    ]
+    variants = study.run(
+        [partial(_without, kept, sample, *fixed) for fixed in enumerate(typical)], "Sensitivity"
+    )
+    cases = zip(
+        ["(none)", *outcome.model.inputs], [(kept.held_out, kept.held_out), *variants], strict=True
+    )
     records = []
     for name, predictions in cases:
         record: dict[str, Any] = {"Input": name}
-        for variant, score in zip(("fixed", "retrained"), map(study.score, predictions), strict=True):
+        for variant, score in zip(
+            ("fixed", "retrained"), map(study.score, predictions), strict=True
+        ):
             record |= {f"R² {variant}": score["R²"], f"MSE {variant}": score["MSE"]}
         records.append(record)
     return {"sensitivity": pd.DataFrame(records)}
@@ -85,10 +106,14 @@ def shap(outcome: Outcome) -> Tables:
     study, model = outcome.study, outcome.model
     rows = study.some_rows(EXPLAINED_ROWS)
     parts = np.array_split(rows, min(len(rows), 4))
-    tasks = [partial(shapley, model.fitted, study.sample.raw[part], model.background) for part in parts]
+    tasks = [
+        partial(shapley, model.fitted, study.sample.raw[part], model.background) for part in parts
+    ]
     values = np.vstack(study.run(tasks, "Shapley values"))[:, 1:]
     size = np.abs(values).mean(axis=0)
-    importance = pd.DataFrame({"Input": model.inputs, "Mean |SHAP|": size, "Share": size / (size.sum() or 1)})
+    importance = pd.DataFrame(
+        {"Input": model.inputs, "Mean |SHAP|": size, "Share": size / (size.sum() or 1)}
+    )
     points = {
         "Input": np.repeat(model.inputs, len(rows)),
         "Row": np.tile(study.dataset.rows[rows], len(model.inputs)),
@@ -96,7 +121,9 @@ def shap(outcome: Outcome) -> Tables:
         "SHAP": values.ravel(order="F"),
     }
     return {
-        "importance": importance.sort_values("Mean |SHAP|", ascending=False, kind="stable", ignore_index=True),
+        "importance": importance.sort_values(
+            "Mean |SHAP|", ascending=False, kind="stable", ignore_index=True
+        ),
         "shap": pd.DataFrame(points),
     }
 
@@ -113,7 +140,10 @@ def dependence(outcome: Outcome) -> Tables:
             grid = np.unique(np.nanquantile(sample.raw[:, place], shares, method="nearest"))
         swept = with_value(np.tile(raw, (len(grid), 1)), place, np.repeat(grid, len(raw)))
         means = outcome.model.fitted(swept).reshape(len(grid), -1).mean(axis=1)
-        curves += [(column.name, *point) for point in zip(column.levels or grid.tolist(), means, strict=True)]
+        curves += [
+            (column.name, *point)
+            for point in zip(column.levels or grid.tolist(), means, strict=True)
+        ]
     return {"dependence": pd.DataFrame(curves, columns=["Input", "Value", "Prediction"])}
 
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlmodels.learn.encode import plain
+from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Ints
 from xlmodels.model.domain import Domain
 from xlmodels.model.features import Encoding, Feature, Number
-from xlmodels.study.splits import identical
+from xlmodels.study.folds import identical
 
 MOST_ROWS = 5000
 MOST_CELLS = 200_000
@@ -32,7 +32,10 @@ def learn_domain(sample: Sample, rows: Ints, seed: int) -> Domain:
     neighbour = domain.nearest(domain.raw, 2)[1][:, -1]
     unkept = domain.nearest(sample.raw[np.setdiff1d(distinct, kept)])[1].max(initial=0.0)
     # Tests come in tight series, so allow at least the typical distance of a row from the middle of the data.
-    return replace(domain, reach=float(max(1.5 * np.quantile(neighbour, 0.99), np.sqrt(len(sd)), 1.001 * unkept)))
+    return replace(
+        domain,
+        reach=float(max(1.5 * np.quantile(neighbour, 0.99), np.sqrt(len(sd)), 1.001 * unkept)),
+    )
 
 
 def _by_ratio(feature: Feature, sample: Sample) -> Feature:

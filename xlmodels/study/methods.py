@@ -7,8 +7,8 @@ from platform import python_version
 import pandas as pd
 
 from xlmodels import __version__
+from xlmodels.study.folds import TEST
 from xlmodels.study.outcome import Outcome
-from xlmodels.study.splits import TEST
 
 _ANALYSES = {
     "outliers": "Values beyond Tukey's outer fences (on a log scale for sizes) were flagged but not removed.",
@@ -21,7 +21,9 @@ _ANALYSES = {
 def methods(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> str:
     analyses = [text for name, text in _ANALYSES.items() if name in tables]
     study = outcome.study
-    closing = f"Seed {study.settings.seed}; data fingerprint {study.fingerprint}; {_versions(outcome)}."
+    closing = (
+        f"Seed {study.settings.seed}; data fingerprint {study.fingerprint}; {_versions(outcome)}."
+    )
     return " ".join([*_training(outcome), *analyses, closing])
 
 
@@ -46,7 +48,9 @@ def _training(outcome: Outcome) -> Iterator[str]:
             "Training folds were balanced by SMOTER with a sigmoid relevance, which was kept for each model whose RMSE "
             "it lowered in every fold; no synthetic row was scored."
         )
-    if draws := [f"{trial.name} {count}" for trial in outcome.trials if (count := study.draws[trial.name])]:
+    if draws := [
+        f"{trial.name} {count}" for trial in outcome.trials if (count := study.draws[trial.name])
+    ]:
         yield (
             "Settings were tuned for the least held-out MAE, by random search with successive halving "
             f"(draws: {', '.join(draws)})."

@@ -19,7 +19,9 @@ def scores(observed: Floats, predicted: Floats) -> dict[str, float]:
     mse = float(np.mean(error**2))
     relative = np.abs(error[observed != 0] / observed[observed != 0])
     # A ratio says nothing about a quantity that changes sign.
-    ratios = (observed[predicted > 0] / predicted[predicted > 0]) if observed.min() >= 0 else np.empty(0)
+    ratios = (
+        (observed[predicted > 0] / predicted[predicted > 0]) if observed.min() >= 0 else np.empty(0)
+    )
     return {
         "R²": 1 - mse / observed.var() if np.ptp(observed) else np.nan,
         "Pearson r²": correlation(observed, predicted) ** 2,
@@ -28,13 +30,19 @@ def scores(observed: Floats, predicted: Floats) -> dict[str, float]:
         "MAE": mae(observed, predicted),
         "MAPE": relative.mean() if len(relative) else np.nan,
         "Mean test/predicted": ratios.mean() if len(ratios) else np.nan,
-        "CoV test/predicted": ratios.std(ddof=1) / ratios.mean() if len(ratios) > 1 and ratios.any() else np.nan,
+        "CoV test/predicted": ratios.std(ddof=1) / ratios.mean()
+        if len(ratios) > 1 and ratios.any()
+        else np.nan,
         "Within ±20%": np.mean(relative <= 0.2) if len(relative) else np.nan,
     }
 
 
 def correlation(observed: Floats, predicted: Floats) -> float:
-    return float(np.corrcoef(observed, predicted)[0, 1]) if np.ptp(observed) and np.ptp(predicted) else np.nan
+    return (
+        float(np.corrcoef(observed, predicted)[0, 1])
+        if np.ptp(observed) and np.ptp(predicted)
+        else np.nan
+    )
 
 
 def uncertainty(observed: Floats, predicted: Floats) -> dict[str, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats
 from xlmodels.model.model import Model
-from xlmodels.study.splits import TEST
+from xlmodels.study.folds import TEST
 from xlmodels.study.study import Study
 from xlmodels.study.validation import Fit, Trial, best, chosen_blind
 
@@ -28,14 +28,18 @@ class Outcome:
     @property
     def disputed(self) -> bool:
         """Whether some fold would have chosen another model."""
-        return not np.array_equal(self.held_out[self.study.scored], self.kept.held_out[self.study.scored])
+        return not np.array_equal(
+            self.held_out[self.study.scored], self.kept.held_out[self.study.scored]
+        )
 
 
 def keep(study: Study, trials: Sequence[Trial], among: Sequence[Trial] = ()) -> Outcome:
     """Keep the best trial (of `among`, if given), and beside it the `equation` if that was tried."""
     y, among = study.sample.y, among or trials
     if not np.ptp(y[study.scored]):
-        raise InputError(f"The test part has too few different values of '{study.dataset.target}'. Use another recipe.")
+        raise InputError(
+            f"The test part has too few different values of '{study.dataset.target}'. Use another recipe."
+        )
     kept = best(among, y, np.flatnonzero(study.folds != TEST))
     held_out = chosen_blind(among, y)
     beside = [trial for trial in trials if trial.name == "equation" and trial is not kept]

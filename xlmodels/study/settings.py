@@ -11,7 +11,15 @@ MODELS = (
     "lightgbm", "equation", "gp", "blend",
 )  # fmt: skip
 RECIPES = ("standard", "hybrid", "ensemble")
-ANALYSES = ("statistics", "outliers", "correlation", "comparison", "sensitivity", "shap", "dependence")
+ANALYSES = (
+    "statistics",
+    "outliers",
+    "correlation",
+    "comparison",
+    "sensitivity",
+    "shap",
+    "dependence",
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,9 @@ class Settings:
     def checked(self) -> "Settings":
         """These settings with the names spelt as we spell them, or an error that names the one at fault."""
         if not 0.5 <= self.level < 1:
-            raise InputError(f"The level must be at least 0.5 and below 1, such as 0.95, not {self.level!r}.")
+            raise InputError(
+                f"The level must be at least 0.5 and below 1, such as 0.95, not {self.level!r}."
+            )
         if not 0 <= self.gate <= 1:
             raise InputError(f"The gate is an R² from 0 to 1, such as 0.9, not {self.gate!r}.")
         return replace(
@@ -72,5 +82,7 @@ class Settings:
 def whole(value: float, what: str, least: int, most: int) -> int:
     """A count, which a sheet hands over as 100.0."""
     if isinstance(value, str) or not least <= value <= most or value != int(value):
-        raise InputError(f"The {what} must be a whole number from {least} to {most:,}, not {value!r}.")
+        raise InputError(
+            f"The {what} must be a whole number from {least} to {most:,}, not {value!r}."
+        )
     return int(value)

@@ -12,21 +12,21 @@ from xlmodels import __version__
 from xlmodels.data.dataset import Dataset
 from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import learner
-from xlmodels.learn.encode import at_most
+from xlmodels.learn.preprocessing.encode import at_most
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import default_draws
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.domain import Domain
+from xlmodels.model.fitted import has_kernel
 from xlmodels.model.inputs import Input, read_rows
 from xlmodels.model.intervals import Band
 from xlmodels.model.model import Model
-from xlmodels.model.predictor import has_kernel
 from xlmodels.names import listed, match
-from xlmodels.study.calibrate import calibrate
+from xlmodels.study.calibration import calibrate
 from xlmodels.study.domain import learn_domain
+from xlmodels.study.folds import TEST, folds_of, holdout_of
 from xlmodels.study.metrics import scores
 from xlmodels.study.settings import Settings
-from xlmodels.study.splits import TEST, folds_of, holdout_of
 from xlmodels.study.validation import Fit, Plan, Trial, validate, with_or_without_smoter
 from xlmodels.study.workers import Progress, run_all
 
@@ -52,7 +52,12 @@ class Study:
         columns = tuple(self._input(name) for name in data.x.columns)
         baseline = None if data.baseline is None else data.x.columns.get_loc(data.baseline)
         return Sample(
-            columns, read_rows(columns, data.x)[0], data.y, self._groups(), self._directions(columns), baseline
+            columns,
+            read_rows(columns, data.x)[0],
+            data.y,
+            self._groups(),
+            self._directions(columns),
+            baseline,
         )
 
     @cached_property
@@ -77,15 +82,23 @@ class Study:
         """Plans for the user's models, or else the recipe's `names`. The user's settings win over the recipe's."""
         settings = self.settings
         learners = [learner(name) for name in settings.models or names]
-        if self.sample.directions and (unable := [entry.name for entry in learners if not entry.monotone]):
+        if self.sample.directions and (
+            unable := [entry.name for entry in learners if not entry.monotone]
+        ):
             learners = [entry for entry in learners if entry.monotone]
             if not learners:
-                raise InputError(f"{listed(unable)} cannot be held to a direction. Use a model such as 'blend'.")
-            self.notes.append(f"Left out, as unable to keep to the stated directions: {', '.join(unable)}.")
+                raise InputError(
+                    f"{listed(unable)} cannot be held to a direction. Use a model such as 'blend'."
+                )
+            self.notes.append(
+                f"Left out, as unable to keep to the stated directions: {', '.join(unable)}."
+            )
         smoter = smoter if settings.smoter is None else settings.smoter
         for entry in learners:
             usual = default_draws(entry.name)
-            self.draws[entry.name] = usual * tuned if settings.draws is None or not usual else settings.draws
+            self.draws[entry.name] = (
+                usual * tuned if settings.draws is None or not usual else settings.draws
+            )
         return [Plan(entry, settings.seed, self.draws[entry.name], smoter) for entry in learners]
 
     def validate(self, plans: Sequence[Plan]) -> list[Trial]:
@@ -115,9 +128,14 @@ class Study:
             "rows": len(sample),
             "data fingerprint": self.fingerprint,
             "seed": seed,
-            "settings": ", ".join(f"{name}={value}" for name, value in fit.plan.settings.items()) or "defaults",
+            "settings": ", ".join(f"{name}={value}" for name, value in fit.plan.settings.items())
+            or "defaults",
             "held out": "rows" if data.groups is None else f"whole studies ({data.groups.name})",
-            **{name: float(score[name]) for name in ("R²", "RMSE", "MAE") if np.isfinite(score[name])},
+            **{
+                name: float(score[name])
+                for name in ("R²", "RMSE", "MAE")
+                if np.isfinite(score[name])
+            },
         }
         return Model(
             target=data.target,
@@ -134,7 +152,9 @@ class Study:
     def band(self, fit: Fit, held_out: Floats, rows: Ints) -> Band:
         """Intervals from the errors of `rows`. They put tested inputs into an export only if the model does anyway."""
         kernel = has_kernel(fit.fitted)
-        return calibrate(self.sample.take(rows), held_out[rows], self.folds[rows], self.settings.seed, kernel)
+        return calibrate(
+            self.sample.take(rows), held_out[rows], self.folds[rows], self.settings.seed, kernel
+        )
 
     def some_rows(self, most: int) -> Ints:
         return at_most(most, len(self.sample), self.settings.seed)
@@ -169,5 +189,7 @@ class Study:
                 if columns[place].levels:
                     raise InputError(f"'{names[place]}' is a category, so it has no direction.")
                 if directions.setdefault(place, sign) != sign:
-                    raise InputError(f"'{names[place]}' is listed as both increasing and decreasing.")
+                    raise InputError(
+                        f"'{names[place]}' is listed as both increasing and decreasing."
+                    )
         return directions

@@ -1,4 +1,4 @@
-"""The validation tables. Their columns are listed in `Results`."""
+"""The validation tables. Their columns are listed in `Findings`."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,9 +10,9 @@ import pandas as pd
 from xlmodels.errors import InputError
 from xlmodels.model.arrays import Floats
 from xlmodels.model.inputs import Input
+from xlmodels.study.folds import TEST
 from xlmodels.study.metrics import scores, uncertainty
 from xlmodels.study.outcome import Outcome
-from xlmodels.study.splits import TEST
 from xlmodels.study.validation import training_rows, without_and_with
 
 LEVELS = (0.8, 0.9, 0.95, 0.99)
@@ -23,13 +23,16 @@ def validation_tables(outcome: Outcome) -> dict[str, pd.DataFrame]:
     study = outcome.study
     y = study.sample.y[study.scored]
     bounds = _held_out_bounds(outcome)
-    intervals = pd.DataFrame([{"Level": level, **_coverage(y, found)} for level, found in bounds.items()])
+    intervals = pd.DataFrame(
+        [{"Level": level, **_coverage(y, found)} for level, found in bounds.items()]
+    )
     tables = {
         "summary": _summary(outcome, _coverage(y, bounds[study.settings.level])),
         "leaderboard": _leaderboard(outcome),
         "folds": pd.DataFrame(_folds(outcome)),
         "uncertainty": pd.DataFrame(
-            {"Model": trial.name, **uncertainty(y, trial.held_out[study.scored])} for trial in outcome.trials
+            {"Model": trial.name, **uncertainty(y, trial.held_out[study.scored])}
+            for trial in outcome.trials
         ),
         "intervals": intervals,
         "rows": _rows(outcome, bounds[study.settings.level]),
@@ -46,7 +49,10 @@ def _held_out_bounds(outcome: Outcome) -> dict[float, Floats]:
     """Per level, each scored row's lower, upper and one-sided bound, from a band calibrated without its fold."""
     study, held_out = outcome.study, outcome.held_out
     sample, folds = study.sample, study.folds
-    bounds = {level: np.full((len(sample), 3), np.nan) for level in sorted({*LEVELS, study.settings.level})}
+    bounds = {
+        level: np.full((len(sample), 3), np.nan)
+        for level in sorted({*LEVELS, study.settings.level})
+    }
     for fold in np.unique(folds[study.scored]):
         band, rows = study.band(outcome.fit, held_out, training_rows(folds, fold)), folds == fold
         for level, found in bounds.items():
@@ -69,7 +75,13 @@ def _coverage(y: Floats, bounds: Floats) -> dict[str, float]:
 def _summary(outcome: Outcome, coverage: dict[str, float]) -> pd.DataFrame:
     study = outcome.study
     score = study.score(outcome.held_out)
-    kinds = {"R²": "number", "RMSE": "target", "MAE": "target", "MAPE": "share", "Within ±20%": "share"}
+    kinds = {
+        "R²": "number",
+        "RMSE": "target",
+        "MAE": "target",
+        "MAPE": "share",
+        "Within ±20%": "share",
+    }
     kinds |= {"Mean test/predicted": "number", "CoV test/predicted": "share"}
     figures = [
         ("Rows", len(study.sample), "count"),
@@ -87,8 +99,12 @@ def _leaderboard(outcome: Outcome) -> pd.DataFrame:
     if outcome.disputed:
         entries.append((BLIND, outcome.held_out, "Score to quote"))
     if study.sample.baseline is not None:
-        entries.append((str(study.dataset.baseline), study.sample.raw[:, study.sample.baseline], "Baseline"))
-    table = pd.DataFrame({"Model": name, **study.score(values), "Note": note} for name, values, note in entries)
+        entries.append(
+            (str(study.dataset.baseline), study.sample.raw[:, study.sample.baseline], "Baseline")
+        )
+    table = pd.DataFrame(
+        {"Model": name, **study.score(values), "Note": note} for name, values, note in entries
+    )
     return table.sort_values("RMSE", kind="stable", ignore_index=True)
 
 
@@ -102,7 +118,12 @@ def _folds(outcome: Outcome) -> Iterator[dict[str, Any]]:
         for fold in sorted(trial.fits, key=lambda fold: fold == TEST):
             rows = trial.folds == fold
             figures = scores(study.sample.y[rows], trial.held_out[rows])
-            yield {"Model": trial.name, "Fold": _fold_name(fold, study.holdout), "Rows": rows.sum(), **figures}
+            yield {
+                "Model": trial.name,
+                "Fold": _fold_name(fold, study.holdout),
+                "Rows": rows.sum(),
+                **figures,
+            }
 
 
 def _rows(outcome: Outcome, bounds: Floats) -> pd.DataFrame:
@@ -126,7 +147,12 @@ def _rows(outcome: Outcome, bounds: Floats) -> pd.DataFrame:
 def _range(column: Input) -> dict[str, str]:
     accepted = "those tested" if column.levels else f"{column.least:.6g} to {column.most:.6g}"
     blank = ", or blank" if column.blank else ""
-    return {"Input": column.name, "Unit": column.unit, "Tested": column.tested + blank, "Accepted": accepted + blank}
+    return {
+        "Input": column.name,
+        "Unit": column.unit,
+        "Tested": column.tested + blank,
+        "Accepted": accepted + blank,
+    }
 
 
 def _generalisation(outcome: Outcome) -> Iterator[dict[str, Any]]:
@@ -152,7 +178,12 @@ def _hyperparameters(outcome: Outcome) -> Iterator[dict[str, Any]]:
         for setting in fits[0].plan.settings:
             chosen = dict.fromkeys(_shown(fit.plan.settings[setting]) for fit in fits)
             searched = _searched(trial.plan.learner.space[setting])
-            yield {"Model": trial.name, "Setting": setting, "Searched": searched, "Chosen": "; ".join(chosen)}
+            yield {
+                "Model": trial.name,
+                "Setting": setting,
+                "Searched": searched,
+                "Chosen": "; ".join(chosen),
+            }
 
 
 def _searched(options: Any) -> str:

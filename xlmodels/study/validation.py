@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from xlmodels.learn.preprocessing.smoter import resample
 from xlmodels.learn.sample import Learner, Sample
 from xlmodels.learn.search import tune
-from xlmodels.learn.smoter import resample
 from xlmodels.model.arrays import Floats, Ints
-from xlmodels.model.predictor import Fitted
+from xlmodels.model.fitted import Fitted
+from xlmodels.study.folds import TEST, folds_of
 from xlmodels.study.metrics import rmse
-from xlmodels.study.splits import TEST, folds_of
 from xlmodels.study.workers import Progress, run_all
 
 
@@ -31,13 +31,19 @@ class Plan:
         if not self.draws:
             return self
         balance = partial(resample, seed=self.seed) if self.smoter else None
-        settings = tune(self.learner, sample, folds_of(sample, self.seed), self.draws, self.seed, balance)
+        settings = tune(
+            self.learner, sample, folds_of(sample, self.seed), self.draws, self.seed, balance
+        )
         return replace(self, draws=0, settings=settings)
 
     def fit(self, sample: Sample) -> "Fit":
         plan = self.tuned(sample)
         training = resample(sample, self.seed) if self.smoter else sample
-        return Fit(plan, self.learner.fit(training, self.seed, **plan.settings), len(training) - len(sample))
+        return Fit(
+            plan,
+            self.learner.fit(training, self.seed, **plan.settings),
+            len(training) - len(sample),
+        )
 
 
 @dataclass(frozen=True)
@@ -84,10 +90,14 @@ def fit_fold(plan: Plan, sample: Sample, folds: Ints, fold: int) -> tuple[Fit, F
     return fit, fit.fitted(sample.raw[folds == fold])
 
 
-def validate(plans: Sequence[Plan], sample: Sample, folds: Ints, progress: Progress | None = None) -> list[Trial]:
+def validate(
+    plans: Sequence[Plan], sample: Sample, folds: Ints, progress: Progress | None = None
+) -> list[Trial]:
     numbers: list[int] = np.unique(folds).tolist()
     tasks = [partial(fit_fold, plan, sample, folds, fold) for plan in plans for fold in numbers]
-    done = iter(run_all(tasks, "Validating " + ", ".join(plan.learner.name for plan in plans), progress))
+    done = iter(
+        run_all(tasks, "Validating " + ", ".join(plan.learner.name for plan in plans), progress)
+    )
     return [_trial(plan, folds, {fold: next(done) for fold in numbers}) for plan in plans]
 
 
@@ -101,7 +111,11 @@ def repeat(trial: Trial, sample: Sample, **changes: Any) -> Trial:
 def with_or_without_smoter(trial: Trial, sample: Sample) -> Trial:
     if not trial.plan.smoter:
         return trial
-    return _settled(replace(trial, rival=repeat(trial, sample, smoter=False)), sample.y, set(trial.fits) - {TEST})
+    return _settled(
+        replace(trial, rival=repeat(trial, sample, smoter=False)),
+        sample.y,
+        set(trial.fits) - {TEST},
+    )
 
 
 def without_and_with(trial: Trial, rival: Trial) -> tuple[Trial, Trial]:
@@ -114,7 +128,10 @@ def _settled(trial: Trial, y: Floats, folds: set[int]) -> Trial:
     if trial.rival is None:
         return trial
     without, with_it = without_and_with(trial, trial.rival)
-    helps = all(best([without, with_it], y, np.flatnonzero(trial.folds == fold)) is with_it for fold in folds)
+    helps = all(
+        best([without, with_it], y, np.flatnonzero(trial.folds == fold)) is with_it
+        for fold in folds
+    )
     return replace(with_it, rival=without) if helps else replace(without, rival=with_it)
 
 

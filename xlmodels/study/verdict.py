@@ -8,7 +8,11 @@ import pandas as pd
 from xlmodels.errors import InputError
 from xlmodels.study.outcome import Outcome
 
-GRADES = ((0.9, "predicts {} well"), (0.7, "predicts {} fairly well"), (0.3, "predicts {} only roughly"))
+GRADES = (
+    (0.9, "predicts {} well"),
+    (0.7, "predicts {} fairly well"),
+    (0.3, "predicts {} only roughly"),
+)
 FEW_ROWS = 30
 
 
@@ -16,8 +20,14 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     study, model = outcome.study, outcome.model
     score = study.score(outcome.held_out)
     unit = f" {model.unit}" if model.unit else ""
-    unseen = "tests that it had not seen" if study.dataset.groups is None else "tests from studies that it had not seen"
-    grade = next((words for least, words in GRADES if score["R²"] >= least), "does not predict {} usefully")
+    unseen = (
+        "tests that it had not seen"
+        if study.dataset.groups is None
+        else "tests from studies that it had not seen"
+    )
+    grade = next(
+        (words for least, words in GRADES if score["R²"] >= least), "does not predict {} usefully"
+    )
     yield (
         f"The {model.learner} model {grade.format(model.target)}. On {len(study.scored):,} {unseen}, R² is "
         f"{score['R²']:.2f}, the average miss is {rounded(score['MAE'])}{unit}, and {score['Within ±20%']:.0%} of "
@@ -26,7 +36,11 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     level = study.settings.level
     interval = tables["intervals"].set_index("Level").loc[level]
     if np.isfinite(interval["Coverage"]):
-        advice = " For design, use the lower bound, not the prediction." if score["R²"] >= GRADES[-1][0] else ""
+        advice = (
+            " For design, use the lower bound, not the prediction."
+            if score["R²"] >= GRADES[-1][0]
+            else ""
+        )
         yield (
             f"Its {level * 100:g}% interval held {interval['Coverage']:.0%} of those results, and is "
             f"{rounded(interval['Mean width'])}{unit} wide on average.{advice}"
@@ -44,14 +58,21 @@ def verdict(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
             yield f"The baseline, {other['Model']}, has {gap}."
         elif other["Model"] == "equation" and outcome.equation:
             yield f"The equation, which can be worked by hand, has {gap}."
-        elif not other["Note"] and other["RMSE"] < 0.95 * board["RMSE"][board["Note"] == "Kept"].iloc[0]:
+        elif (
+            not other["Note"]
+            and other["RMSE"] < 0.95 * board["RMSE"][board["Note"] == "Kept"].iloc[0]
+        ):
             yield f"For comparison, {other['Model']} has {gap}."
     if outcome.disputed:
         yield "The best model differed from fold to fold, and the scores above allow for the luck of the choice."
     if "smoter" in tables:
         smoter = tables["smoter"].set_index("Model").loc[model.learner]
         change = f"RMSE {rounded(smoter['RMSE with'])} with them and {rounded(smoter['RMSE without'])} without"
-        result = "always helped, and were" if outcome.kept.plan.smoter else "did not always help, so were not"
+        result = (
+            "always helped, and were"
+            if outcome.kept.plan.smoter
+            else "did not always help, so were not"
+        )
         yield (
             f"SMOTER added about {smoter['Rows added']} synthetic rows to each training fold. "
             f"They {result} used: {change}."
@@ -93,4 +114,8 @@ def _compared(value: float, reference: float) -> str:
     change = value / reference - 1 if reference else 0.0
     if abs(change) < 0.005:
         return "the same as"
-    return f"{change + 1:.1f} times" if change >= 1 else f"{abs(change):.0%} {'above' if change > 0 else 'below'}"
+    return (
+        f"{change + 1:.1f} times"
+        if change >= 1
+        else f"{abs(change):.0%} {'above' if change > 0 else 'below'}"
+    )

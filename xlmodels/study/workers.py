@@ -34,7 +34,9 @@ def run_all(tasks: Sequence[Callable[[], T]], text: str, progress: Progress | No
     report = progress or (lambda done, total, text: None)
     report(0, len(tasks), text)
     results = []
-    for result in Parallel(return_as="generator", batch_size=1, max_nbytes=None)(map(delayed(_alone), tasks)):
+    for result in Parallel(return_as="generator", batch_size=1, max_nbytes=None)(
+        map(delayed(_alone), tasks)
+    ):
         results.append(result)
         report(len(results), len(tasks), text)
     return results

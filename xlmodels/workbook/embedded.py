@@ -15,7 +15,7 @@ from xlmodels.errors import InputError
 from xlmodels.names import label
 
 if TYPE_CHECKING:
-    from xlmodels.report.draft import Draft
+    from xlmodels.xlsx.draft import Draft
 
 SHEET = "xlmodels models"
 _NOTICE = "xlmodels keeps this workbook's models here. Do not edit this sheet."
@@ -38,12 +38,14 @@ def decode(rows: Grid) -> dict[str, bytes]:
         except ValueError:
             models[name] = b""
         if _checksum(models[name]) != pieces[0][0]:
-            raise InputError(f"The model '{name}' in the hidden sheet '{SHEET}' is damaged. Train it again.")
+            raise InputError(
+                f"The model '{name}' in the hidden sheet '{SHEET}' is damaged. Train it again."
+            )
     return models
 
 
 def read_grid(path: Path) -> list[list[Any]]:
-    from xlmodels.data.cells import read_cells, sheet_names
+    from xlmodels.data.readers.workbooks import read_cells, sheet_names
 
     return read_cells(path, SHEET) if SHEET in sheet_names(path) else []
 
@@ -53,15 +55,22 @@ def is_ours(rows: list[list[Any]]) -> bool:
     return not rows or _NOTICE in rows[0]
 
 
-def add_models(draft: Draft, models: dict[str, bytes], earlier: Grid = (), drop: Collection[str] = ()) -> None:
+def add_models(
+    draft: Draft, models: dict[str, bytes], earlier: Grid = (), drop: Collection[str] = ()
+) -> None:
     """Add the sheet, with `models` and those of its `earlier` values that are neither replaced nor dropped."""
-    from xlmodels.report.style import put
+    from xlmodels.sheets.style import put
 
     outgoing = {name.lower() for name in [*models, *drop]}
-    stored = {name: pieces for name, pieces in _pieces(earlier).items() if name.lower() not in outgoing}
+    stored = {
+        name: pieces for name, pieces in _pieces(earlier).items() if name.lower() not in outgoing
+    }
     for name, content in models.items():
         checksum = _checksum(content)
-        texts = [base64.b64encode(content[at : at + _PIECE]).decode() for at in range(0, len(content), _PIECE)]
+        texts = [
+            base64.b64encode(content[at : at + _PIECE]).decode()
+            for at in range(0, len(content), _PIECE)
+        ]
         stored[name] = [(checksum, _MARK + text) for text in texts]
     rows = [(name, *piece) for name in sorted(stored) for piece in stored[name]]
     sheet = draft.book.create_sheet(SHEET)

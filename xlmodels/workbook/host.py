@@ -9,16 +9,17 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Protocol
 
-from xlmodels.data.cells import blaming, sheet_in
-from xlmodels.data.package import UNDATED
+from xlmodels.data.readers.workbooks import blaming, sheet_in
 from xlmodels.data.table import Table, read
 from xlmodels.errors import InputError
 from xlmodels.names import find
-from xlmodels.workbook import companion, output
-from xlmodels.workbook.book import Book
-from xlmodels.workbook.graft import graft
+from xlmodels.workbook import output
+from xlmodels.workbook.companion import refresh as companion
 from xlmodels.workbook.naming import SUFFIXES
-from xlmodels.workbook.stale import forget_results
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.graft import graft
+from xlmodels.xlsx.package import UNDATED
+from xlmodels.xlsx.stale import forget_results
 
 
 class Host(Protocol):
@@ -29,7 +30,9 @@ class Host(Protocol):
     def check(self) -> None:
         """Raise InputError if the workbook cannot be written."""
 
-    def put(self, package: bytes, drop: Collection[str] = (), drop_names: Collection[str] = ()) -> None:
+    def put(
+        self, package: bytes, drop: Collection[str] = (), drop_names: Collection[str] = ()
+    ) -> None:
         """Bring in the sheets and defined names of an .xlsx, in place of any so named, and remove those dropped.
 
         The hidden names must come too, and stay hidden: they record what is ours.
@@ -73,7 +76,9 @@ class FileHost:
         if not ours and not output.replaceable(self.out, output.TRAINED_COPY):
             raise output.occupied(self.out)
 
-    def put(self, package: bytes, drop: Collection[str] = (), drop_names: Collection[str] = ()) -> None:
+    def put(
+        self, package: bytes, drop: Collection[str] = (), drop_names: Collection[str] = ()
+    ) -> None:
         self.check()
         path = self.path
         before = output.contents(self.out) if self._before is None else self._before
@@ -101,7 +106,10 @@ def read_data(host: Host, sheet: str | None, wanted: Sequence[str]) -> Table:
 
 def _beside(source: Path) -> Path:
     """beams.xlsx for beams.csv, or if that is another file, beams (2).xlsx and so on."""
-    paths = (source.with_name(f"{source.stem}{f' ({number})' * (number > 1)}.xlsx") for number in count(1))
+    paths = (
+        source.with_name(f"{source.stem}{f' ({number})' * (number > 1)}.xlsx")
+        for number in count(1)
+    )
     return next(path for path in paths if not path.exists() or companion.is_companion(path, source))
 
 
@@ -111,4 +119,6 @@ def _require_graftable(book: Book, name: str, in_place: bool) -> None:
             f"{name} is a Strict Open XML file. In Excel, use Save As and choose 'Excel Workbook (*.xlsx)'."
         )
     if in_place and book.links("", "/digital-signature/origin"):
-        raise InputError(f"{name} is digitally signed, and any change voids that. Name a copy with --out.")
+        raise InputError(
+            f"{name} is digitally signed, and any change voids that. Name a copy with --out."
+        )

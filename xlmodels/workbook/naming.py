@@ -2,7 +2,7 @@
 
 import re
 
-from xlmodels.data.units import split_unit
+from xlmodels.cells.units import split_unit
 from xlmodels.errors import InputError
 from xlmodels.names import label
 
@@ -20,7 +20,9 @@ def study_name(text: str) -> str:
     words = re.findall(r"[^\W_]+", _FORBIDDEN.sub(" ", split_unit(text)[0]))
     # Headers often differ only at their end, so each word gives up letters before any word is dropped.
     names = ("_".join(word[:size] for word in words) for size in range(LONGEST, 2, -1))
-    name = next((name for name in names if len(name) <= LONGEST), "_".join(words)[:LONGEST].rstrip("_"))
+    name = next(
+        (name for name in names if len(name) <= LONGEST), "_".join(words)[:LONGEST].rstrip("_")
+    )
     return re.sub(f"_(?={BESIDE[1:]}$)", "", name, flags=re.IGNORECASE) or "study"
 
 

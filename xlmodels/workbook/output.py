@@ -6,11 +6,11 @@ import zipfile
 from pathlib import Path
 from xml.parsers import expat
 
-from xlmodels.data.cells import blaming
-from xlmodels.data.package import Date
+from xlmodels.data.readers.workbooks import blaming
 from xlmodels.errors import InputError
 from xlmodels.files import read_file, replace_file
-from xlmodels.workbook.book import Book
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.package import Date
 
 # Every program that saves a workbook dates its zip members anew. So these dates mark the copies that nobody has worked
 # in since we wrote them, which the same job may replace.
@@ -38,7 +38,9 @@ def require_writable(path: Path) -> None:
         if path.exists():
             path.open("r+b").close()
     except OSError as error:
-        raise InputError(f"{path.name} is in use, probably in Excel. Close it and try again.") from error
+        raise InputError(
+            f"{path.name} is in use, probably in Excel. Close it and try again."
+        ) from error
 
 
 def contents(path: Path) -> bytes:
@@ -59,7 +61,9 @@ def replaceable(path: Path, date: Date) -> bool:
 
 
 def occupied(path: Path) -> InputError:
-    return InputError(f"{path} already exists, and may hold work of yours. Choose another name, or delete it first.")
+    return InputError(
+        f"{path} already exists, and may hold work of yours. Choose another name, or delete it first."
+    )
 
 
 def save_fresh(content: bytes, path: Path) -> None:
@@ -85,6 +89,8 @@ def save(content: bytes, path: Path, before: bytes) -> None:
                             parser.Parse(block)
                         parser.Parse(b"", True)
         if contents(path) != before:
-            raise InputError(f"{path.name} was saved by someone else meanwhile, so it was left as it is. Try again.")
+            raise InputError(
+                f"{path.name} was saved by someone else meanwhile, so it was left as it is. Try again."
+            )
 
     replace_file(path, content, verify)

@@ -14,20 +14,20 @@ from typing import Any
 import numpy as np
 from python_calamine import CellError
 
-from xlmodels.data import delimited
-from xlmodels.data.cells import blaming
-from xlmodels.data.package import UNDATED, whole_rows
-from xlmodels.data.places import column_of, letters
+from xlmodels.cells.text import is_missing, reading
+from xlmodels.data.readers import delimited
+from xlmodels.data.readers.workbooks import blaming
 from xlmodels.data.table import Table
-from xlmodels.data.values import is_missing, reading
 from xlmodels.errors import InputError
 from xlmodels.files import replace_file
 from xlmodels.workbook import output
-from xlmodels.workbook.book import Book
-from xlmodels.workbook.copies import Sheet, book_of, sheets_of
+from xlmodels.workbook.companion.copying import Sheet, book_of, sheets_of
 from xlmodels.workbook.naming import SUFFIXES
-from xlmodels.workbook.splice import Styled, splice
-from xlmodels.workbook.stale import Range, forget_results
+from xlmodels.xlsx.addresses import column_of, letters
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.package import UNDATED, whole_rows
+from xlmodels.xlsx.splice import Styled, splice
+from xlmodels.xlsx.stale import Range, forget_results
 
 _WIDTH, _TEXT_WIDTH = 12, 60
 _TITLE_ROWS = 200  # how far down a header is looked for in an earlier output
@@ -43,14 +43,22 @@ def write_predictions(source: Path, table: Table, columns: Columns, out: Path) -
     if book and book.strict and in_place:
         raise InputError(f"{source.name} is a Strict Open XML file. Name another file with --out.")
     output.require_writable(out)
-    if not (in_place or output.replaceable(out, output.SCORED_COPY) or (suffix == ".csv" and _scored(out, columns))):
+    if not (
+        in_place
+        or output.replaceable(out, output.SCORED_COPY)
+        or (suffix == ".csv" and _scored(out, columns))
+    ):
         raise output.occupied(out)
     before = output.contents(out)
     if suffix == ".csv":
         replace_file(out, _csv(source, table, columns))
         return
     with blaming(source):
-        book = _spliced(book, source, table, columns) if book and not book.strict else _copied(source, table, columns)
+        book = (
+            _spliced(book, source, table, columns)
+            if book and not book.strict
+            else _copied(source, table, columns)
+        )
         content = book.to_bytes(UNDATED if in_place else output.SCORED_COPY)
     output.save(content, out, before)
 
@@ -60,15 +68,25 @@ def _spliced(book: Book, source: Path, table: Table, columns: Columns) -> Book:
     assert table.sheet
     part = book.part(table.sheet)
     header = _header(_sheet(source, table).rows, table)
-    first, names = _place(header, table, columns, lambda first: not _has_formulas(book, part, first, len(columns)))
+    first, names = _place(
+        header, table, columns, lambda first: not _has_formulas(book, part, first, len(columns))
+    )
     places = range(first, first + len(columns))
     if first <= table.last_column:
-        forget_results(book, areas=[Range(table.sheet.lower(), first, table.header_row + 1, places[-1])])
+        forget_results(
+            book, areas=[Range(table.sheet.lower(), first, table.header_row + 1, places[-1])]
+        )
         widths = {}
     else:
         widths = dict.fromkeys(places, _WIDTH) | {places[-1]: _TEXT_WIDTH}
-    heading = [(table.header_row, dict(zip(places, map(Styled, names), strict=True)))] if table.header_row else []
-    rows = ((row, dict(zip(places, values, strict=True))) for row, values in _scores(table, columns))
+    heading = (
+        [(table.header_row, dict(zip(places, map(Styled, names), strict=True)))]
+        if table.header_row
+        else []
+    )
+    rows = (
+        (row, dict(zip(places, values, strict=True))) for row, values in _scores(table, columns)
+    )
     corner = int(table.rows.max(initial=table.header_row)), places[-1]
     book.write(part, splice(book.blocks(part), chain(heading, rows), corner, widths))
     return book
@@ -76,8 +94,12 @@ def _spliced(book: Book, source: Path, table: Table, columns: Columns) -> Book:
 
 def _copied(source: Path, table: Table, columns: Columns) -> Book:
     [(name, sheet)] = sheets_of(source, [table.sheet] if table.sheet else [], table).items()
-    merged = sheet.merged if table.header_row else ()  # without a header, the rows move down to make room for one
-    return book_of({name: replace(sheet, rows=_extended(sheet.rows, table, columns), merged=merged)})
+    merged = (
+        sheet.merged if table.header_row else ()
+    )  # without a header, the rows move down to make room for one
+    return book_of(
+        {name: replace(sheet, rows=_extended(sheet.rows, table, columns), merged=merged)}
+    )
 
 
 def _csv(source: Path, table: Table, columns: Columns) -> bytes:
@@ -85,10 +107,16 @@ def _csv(source: Path, table: Table, columns: Columns) -> bytes:
     if table.dialect:
         rows = _extended(delimited.records(source, table.dialect), table, columns)
     else:
-        rows = islice(_extended(_sheet(source, table).rows, table, columns), max(table.header_row - 1, 0), None)
+        rows = islice(
+            _extended(_sheet(source, table).rows, table, columns),
+            max(table.header_row - 1, 0),
+            None,
+        )
     dialect = table.dialect or delimited.Dialect()
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=dialect.delimiter.replace(" ", "," if dialect.decimal == "." else ";"))
+    writer = csv.writer(
+        text, delimiter=dialect.delimiter.replace(" ", "," if dialect.decimal == "." else ";")
+    )
     writer.writerows([_text(cell, dialect.decimal) for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads UTF-8
 
@@ -97,7 +125,9 @@ def _text(cell: Any, decimal: str) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(".", decimal) if math.isfinite(cell) else ""
     if isinstance(cell, str):
-        formula = cell.lstrip()[:1] in ("=", "+", "-", "@") and not (reading(cell.strip()) or is_missing(cell.strip()))
+        formula = cell.lstrip()[:1] in ("=", "+", "-", "@") and not (
+            reading(cell.strip()) or is_missing(cell.strip())
+        )
         return f"'{cell}" if formula else cell
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
@@ -113,14 +143,21 @@ def _header(rows: Iterable[Sequence[Any]], table: Table) -> Sequence[Any]:
     return next(islice(rows, table.header_row - 1, None)) if table.header_row else []
 
 
-def _extended(rows: Iterable[Sequence[Any]], table: Table, columns: Columns) -> Iterator[Sequence[Any]]:
+def _extended(
+    rows: Iterable[Sequence[Any]], table: Table, columns: Columns
+) -> Iterator[Sequence[Any]]:
     """The source's `rows` with the new cells, under a header of our own if they have none."""
     rows = iter(rows)
     top = list(islice(rows, table.header_row))
     first, names = _place(_header(top, table), table, columns, lambda _: True)
 
     def joined(cells: Sequence[Any], values: Sequence[Any]) -> list[Any]:
-        return [*cells[: first - 1], *[None] * (first - 1 - len(cells)), *values, *cells[first - 1 + len(values) :]]
+        return [
+            *cells[: first - 1],
+            *[None] * (first - 1 - len(cells)),
+            *values,
+            *cells[first - 1 + len(values) :],
+        ]
 
     own = {column_of(column.letter): name for name, column in table.columns.items()}
     yield from top[:-1]
@@ -134,7 +171,9 @@ def _extended(rows: Iterable[Sequence[Any]], table: Table, columns: Columns) -> 
 
 
 def _scores(table: Table, columns: Columns) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    values = [column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values()]
+    values = [
+        column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values()
+    ]
     return zip(table.rows.tolist(), zip(*values, strict=True), strict=True)
 
 

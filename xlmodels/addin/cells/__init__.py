@@ -1,0 +1,1 @@
+"""The XM_ cell functions."""

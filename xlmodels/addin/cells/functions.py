@@ -1,0 +1,209 @@
+"""The cell functions. Each is declared once here, and its VBA, its help and its reference page follow."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from xlmodels.addin.cells.arguments import CellError, Grid, rows_for, single
+from xlmodels.addin.cells.library import Library
+from xlmodels.design.solve import smallest
+from xlmodels.errors import InputError
+from xlmodels.examples.published import shipped
+from xlmodels.model.equations import printed_rules, rule_of
+from xlmodels.model.inputs import Input
+from xlmodels.model.model import Model
+from xlmodels.names import label, match
+
+Body = Callable[..., Grid]
+EXPLAINER = "XM_CHECK"  # gives the reason where the others give an error
+MODEL = "The name of a model in this workbook or of a shipped one, or the path of an .xlmodel file."
+ROWS = "One row or a block: the inputs in the model's order, or under a header row that names them."
+_leaves = lru_cache(maxsize=32)(printed_rules)
+
+
+@dataclass(frozen=True)
+class Function:
+    """`arguments` holds their help. The function's is the first paragraph of the body's docstring."""
+
+    name: str
+    body: Body
+    arguments: dict[str, str]
+    example: str
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [" ".join(text.split()) for text in (self.body.__doc__ or "").split("\n\n")]
+
+    def is_optional(self, argument: str) -> bool:
+        return inspect.signature(self.body).parameters[argument].default is None
+
+
+FUNCTIONS: dict[str, Function] = {}
+
+
+def call(name: str, library: Library, *arguments: Any) -> Grid:
+    """What a cell shows, from plain cell values. NaN stands for #N/A."""
+    try:
+        return FUNCTIONS[name].body(library, *arguments)
+    except InputError as error:
+        return [[str(error) if name == EXPLAINER else CellError.VALUE]]
+
+
+def _declare(example: str, **arguments: str) -> Callable[[Body], Body]:
+    def register(body: Body) -> Body:
+        name = body.__name__.upper()
+        FUNCTIONS[name] = Function(name, body, arguments, f"={name}({example})")
+        return body
+
+    return register
+
+
+@_declare('"beam", B2:F20', model=MODEL, rows=ROWS)
+def xm_predict(library: Library, model: Any, rows: Any) -> Grid:
+    """The prediction for each row."""
+    found = _model(library, model)
+    return found.predict(rows_for(found, rows))[:, None].tolist()
+
+
+@_declare(
+    '"beam", B2:F20, 0.9',
+    model=MODEL,
+    rows=ROWS,
+    level="The share of test results inside. 0.95 if omitted.",
+)
+def xm_interval(library: Library, model: Any, rows: Any, level: Any = None) -> Grid:
+    """The lower and upper ends of each row's prediction interval, side by side."""
+    found = _model(library, model)
+    return found.interval(
+        rows_for(found, rows), 0.95 if level is None else _number(level, "level")
+    ).tolist()
+
+
+@_declare(
+    '"beam", B2:F20',
+    model=MODEL,
+    rows=ROWS,
+    level="The level given to XM_INTERVAL or XM_SOLVE, to check that too.",
+    input_name="The input that XM_SOLVE varies, to check that too. Its value in the rows is ignored.",
+)
+def xm_check(
+    library: Library, model: Any, rows: Any, level: Any = None, input_name: Any = None
+) -> Grid:
+    """Empty text for each row that is like the tested ones. Otherwise the reason for caution, or for an error.
+
+    If the model, the range, the level or the input's name is at fault, the result is one message that says how.
+    """
+    found = _model(library, model)
+    place = None if input_name is None else _varied(found, input_name)
+    cells = rows_for(found, rows, place)
+    if level is not None:
+        (found.interval if place is None else found.lower_bound)(cells[:1], _number(level, "level"))
+    if place is None:
+        return [[reason] for reason in found.check(cells)]
+    faults = (
+        [column.fault(row[at]) for at, column in enumerate(found.columns) if at != place]
+        for row in cells
+    )
+    return [["; ".join(filter(None, reasons))] for reasons in faults]
+
+
+@_declare('"beam", B2:F2', model=MODEL, rows=ROWS)
+def xm_explain(library: Library, model: Any, rows: Any) -> Grid:
+    """For each row, a base value and then what each input adds to it. They sum to the prediction.
+
+    These are Shapley values in the target's units, in the input order that XM_INFO lists.
+    """
+    found = _model(library, model)
+    return found.contributions(rows_for(found, rows)).tolist()
+
+
+@_declare('"beam_equation", B2:F2', model=MODEL, row=f"{ROWS} If omitted, every rule is listed.")
+def xm_equation(library: Library, model: Any, row: Any = None) -> Grid:
+    """A condition and its equation, side by side: for every rule of the model, or for the rule that applies to a row.
+
+    Only linear models and model trees have equations.
+    """
+    found = _model(library, model)
+    rules: Grid = [[leaf.condition, leaf.equation] for leaf in _leaves(found)]
+    if row is None:
+        return rules
+    raw, refused = found.read(rows_for(found, row))
+    return [
+        [CellError.NA] * 2 if void else rules[at]
+        for at, void in zip(rule_of(found, raw), refused, strict=True)
+    ]
+
+
+@_declare(
+    '"beam", B2:F2, "d", 120, 0.95',
+    model=MODEL,
+    row=f"{ROWS} The value given for the input to vary is ignored.",
+    input_name="The name of the input to vary.",
+    target="The value to reach or exceed.",
+    level="If given, the value that this share of test results exceed must reach the target, not the prediction.",
+)
+def xm_solve(
+    library: Library, model: Any, row: Any, input_name: Any, target: Any, level: Any = None
+) -> Grid:
+    """The smallest value of one input, within its tested range, at which the target is reached. #N/A if none does.
+
+    With `level`, the bound is one-sided: 0.95 uses the 5% fractile, or characteristic value. The lower end of a 95%
+    XM_INTERVAL is lower, at about the 2.5% fractile.
+
+    A tree model moves in steps and may fall again, so a larger value than the result need not reach the target. The
+    result is rounded up to 12 digits, to the safe side of a step. Check the size that you adopt with XM_PREDICT and
+    XM_CHECK.
+    """
+    found = _model(library, model)
+    place = _varied(found, input_name)
+    target, level = _number(target, "target"), None if level is None else _number(level, "level")
+    return [[smallest(found, cells, place, target, level)] for cells in rows_for(found, row, place)]
+
+
+@_declare('"beam"', model=MODEL)
+def xm_info(library: Library, model: Any) -> Grid:
+    """Two columns about a model: its target, its kind, each input in order with its tested range, and its scores."""
+    found = _model(library, model)
+    inputs = [[column.name, _tested(column)] for column in found.columns]
+    facts = [
+        [name, value[:255] if isinstance(value, str) else float(value)]
+        for name, value in found.provenance.items()
+    ]
+    return [
+        ["target", found.target],
+        ["unit", found.unit],
+        ["model", found.learner],
+        *inputs,
+        *facts,
+    ]
+
+
+@_declare("")
+def xm_models(library: Library) -> Grid:
+    """The names of this workbook's models, then of the shipped ones, in a column."""
+    return [[name] for name in {**library.own, **shipped()}]
+
+
+def _model(library: Library, name: Any) -> Model:
+    name = single(name, "model")
+    return library.model(name.strip() if isinstance(name, str) else label(name))
+
+
+def _varied(model: Model, name: Any) -> int:
+    place = model.inputs.index(match(single(name, "input"), model.inputs, "input"))
+    if model.columns[place].levels:
+        raise InputError(f"'{model.inputs[place]}' is a category, so it has no smallest value.")
+    return place
+
+
+def _number(value: Any, name: str) -> float:
+    number = single(value, name)
+    if not isinstance(number, float):
+        raise InputError(f"The {name} must be a number, not '{number}'.")
+    return number
+
+
+def _tested(column: Input) -> str:
+    return f"{column.tested} {column.unit}".strip()[:255]

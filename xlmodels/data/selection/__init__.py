@@ -1,0 +1,1 @@
+"""Choosing a study's inputs, rows and groups."""

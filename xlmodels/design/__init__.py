@@ -1,0 +1,1 @@
+"""Choosing inputs that meet a demand. Needs only models."""

@@ -1,0 +1,1 @@
+"""Mathematics as people type it and as worksheets spell it. Nothing is ever run as code."""

@@ -1,1 +1,0 @@
-"""A model as worksheet formulas and parameter tables."""

@@ -1,0 +1,1 @@
+"""The few forms that every fitted model takes."""

@@ -1,0 +1,1 @@
+"""The rules form: linear models, model trees and tree ensembles."""

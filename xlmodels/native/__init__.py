@@ -1,0 +1,1 @@
+"""A model as worksheet formulas and the tables that they read."""

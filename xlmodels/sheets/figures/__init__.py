@@ -1,0 +1,1 @@
+"""Figures, as Excel charts and as pictures."""

@@ -1,0 +1,1 @@
+"""The report, and the sheets of numbers behind it."""

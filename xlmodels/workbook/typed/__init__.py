@@ -1,0 +1,1 @@
+"""A published model, typed into a sheet."""

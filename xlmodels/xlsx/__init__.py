@@ -1,0 +1,1 @@
+"""Reading and writing the zip package of a workbook. Knows nothing of models."""
