@@ -24,7 +24,8 @@ from benchmarks.samples import simulated, timed
 from xlmodels.learn import linear, lower
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.sample import Sample
-from xlmodels.model.fitted import Form, Predictor
+from xlmodels.model.fitted import Predictor
+from xlmodels.model.forms.form import Form
 from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.model import Model
 

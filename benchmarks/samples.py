@@ -10,8 +10,8 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Ints
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Ints
 from xlmodels.model.inputs import Input
 
 T = TypeVar("T")

@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
 from benchmarks.samples import real, timed
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import default_draws, draw, tune
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.study.metrics import rmse
 
 LIBRARIES = {

@@ -2,4 +2,7 @@
 
 
 class InputError(ValueError):
-    """The input is at fault. The message names the cause and says what to do, so no traceback is shown."""
+    """The input is at fault.
+
+    The message names the cause and says what to do, so the command line shows no traceback.
+    """

@@ -10,9 +10,8 @@ import sys
 from unittest.mock import MagicMock
 
 sys.modules.update(pandas=None, matplotlib=None)
-for name in (
-    "pythoncom pywintypes win32api win32con win32event win32gui win32process win32timezone".split()
-):  # noqa: SIM905
+PYWIN32 = "pythoncom pywintypes win32api win32con win32event win32gui win32process win32timezone"
+for name in PYWIN32.split():
     sys.modules[name] = MagicMock()
 for name in ("", ".client", ".server", ".server.dispatcher", ".server.policy", ".server.util"):
     sys.modules[f"win32com{name}"] = MagicMock()

@@ -4,8 +4,6 @@ import pytest
 
 from tests.data.sheets import text_file, workbook
 from xlmodels.data.table import Table, read, read_table
-from xlmodels.errors import InputError
-from xlmodels.model.inputs import Input
 
 NAN = np.nan
 
@@ -96,39 +94,3 @@ def test_any_kind_of_frame():
         [0, "", "FALSE", 1, 0],
     ]
     assert typed.problems == ["'i' cannot be read in row 0 (inf)."]
-
-
-def test_cells_to_predict_from_keep_what_is_wrong():
-    item = Input.number("x", np.array([0.0, 100.0, NAN]))
-    cells = table_of([1, "30-40", "#N/A", "-", "2"]).cells_for([item]).x
-    np.testing.assert_array_equal(item.read_column(cells), [1, np.inf, np.inf, NAN, 2])
-    assert "30-40" in item.fault(cells[1])
-    assert table_of(["50%"]).cells_for([item]).x.tolist() == [50]
-
-
-def test_a_category_that_reads_as_numbers():
-    item = Input.category("x", ["01", "2", "None", "A"])
-    np.testing.assert_array_equal(
-        item.read_column(table_of([1, "2.0", "none", 3]).cells_for([item]).x), [0, 1, 2, np.inf]
-    )
-
-
-def test_another_unit_is_refused():
-    item = Input.number("fc (MPa)", np.array([20.0, 60.0]), "MPa")
-    for name in ("fc", "FC [N/mm²]"):
-        assert table_of([30], name).cells_for([item]).to_dict("list") == {"fc (MPa)": [30]}
-    with pytest.raises(InputError, match="is in ksi, but the model takes"):
-        table_of([30], "fc (ksi)").cells_for([item])
-
-
-def test_an_input_is_never_found_by_letter_or_by_its_twin(tmp_path):
-    table = read(text_file(tmp_path / "t.csv", [["d", "x"], [1, 2]]))
-    with pytest.raises(InputError, match="no column 'B'"):
-        table.cells_for([Input("B")])
-    with pytest.raises(InputError, match="a column of their own"):
-        table.cells_for([Input("D"), Input("d")])
-
-
-def test_the_same_case_matters_more_than_a_unit_in_the_header():
-    table = Table.from_frame(pd.DataFrame({"D": [500], "d (mm)": [450]}))
-    assert table.cells_for([Input("d")]).d.tolist() == [450]

@@ -7,7 +7,6 @@ import pytest
 
 from tests.learn.samples import mixed, numbers
 from xlmodels.learn import blend, equation, gp, trees
-from xlmodels.model.fitted import predictors
 from xlmodels.model.forms.rules.rules import Rules
 
 OURS = pytest.mark.parametrize("learner", [gp, blend, equation], ids=["gp", "blend", "equation"])
@@ -61,7 +60,7 @@ def test_a_target_may_be_zero_or_negative(learner, shift):
 def test_a_smooth_function_needs_no_trees():
     x = np.random.default_rng(0).random((200, 3))
     fitted = blend.fit(numbers(x, np.sin(4 * x[:, 0]) + x[:, 1]), 0)
-    assert not any(isinstance(part.form, Rules) for part in predictors(fitted))
+    assert not any(isinstance(part.form, Rules) for part in fitted.predictors)
 
 
 def test_trees_help_with_steps():

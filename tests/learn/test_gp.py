@@ -8,7 +8,6 @@ from xlmodels.learn import gp
 from xlmodels.learn.evidence import POWER_UNIT, Process, factor, prior
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.preprocessing.warp import Warp, limited
-from xlmodels.model.fitted import predictors
 
 
 def wavy(rows, seed=0, noise=0.3):
@@ -79,7 +78,7 @@ def test_a_mistyped_result_is_discounted():
 def test_a_large_table_keeps_few_centres_and_learns_from_every_row(monkeypatch):
     monkeypatch.setattr(gp, "MOST_CENTRES", 100)
     fitted = gp.fit(wavy(3000), 0)
-    assert {len(part.form.centres) for part in predictors(fitted)} == {100}
+    assert {len(part.form.centres) for part in fitted.predictors} == {100}
     assert error(fitted) < error(gp.fit(wavy(100), 0)) / 2
 
 

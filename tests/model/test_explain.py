@@ -9,11 +9,11 @@ from tests.learn.samples import mixed, numbers
 from xlmodels.learn.catalogue import CATALOGUE, learner
 from xlmodels.learn.lower import forest_rules
 from xlmodels.learn.preprocessing.encode import plain
-from xlmodels.model import explain
-from xlmodels.model.explain import shapley
 from xlmodels.model.features import Combination, Encoding, Number
-from xlmodels.model.fitted import Blend, Link, Predictor
+from xlmodels.model.fitted import Blend, Predictor
 from xlmodels.model.forms.rules.rules import Rules
+from xlmodels.model.link import Link
+from xlmodels.model.shapley import shapley_by_trial
 
 
 def by_definition(fitted, row, background):
@@ -32,7 +32,7 @@ def by_definition(fitted, row, background):
 def assert_exact(fitted, raw):
     rows, background = raw[2:6], raw[10:22]
     expected = [by_definition(fitted, row, background) for row in rows]
-    np.testing.assert_allclose(shapley(fitted, rows, background), expected, atol=1e-9)
+    np.testing.assert_allclose(fitted.contributions(rows, background), expected, atol=1e-9)
 
 
 @pytest.fixture(scope="module")
@@ -63,8 +63,8 @@ def test_links_blends_and_combined_features(link):
 @pytest.mark.parametrize("name", ["m5p", "lightgbm"])
 def test_the_closed_form_equals_enumeration(name, wide):
     fitted, rows, background = learner(name).fit(wide, 0), wide.raw[:3], wide.raw[-8:]
-    expected = explain._enumerated(fitted, rows, background, np.arange(10))
-    np.testing.assert_allclose(shapley(fitted, rows, background)[:, 1:], expected, atol=1e-10)
+    expected = shapley_by_trial(fitted, rows, background, np.arange(10), 2**10)
+    np.testing.assert_allclose(fitted.contributions(rows, background)[:, 1:], expected, atol=1e-10)
 
 
 def test_a_forest_matches_the_shap_package(wide):
@@ -75,7 +75,7 @@ def test_a_forest_matches_the_shap_package(wide):
         wide.raw[-32:] + 0.013,
     )  # shap rounds thresholds to float32
     explainer = shap.TreeExplainer(library, background, feature_perturbation="interventional")
-    ours = shapley(Predictor(plain(wide), forest_rules(library, 10)), rows, background)
+    ours = Predictor(plain(wide), forest_rules(library, 10)).contributions(rows, background)
     np.testing.assert_allclose(ours[:, 1:], explainer.shap_values(rows), atol=1e-6)
     np.testing.assert_allclose(ours[:, 0], explainer.expected_value)
 
@@ -83,10 +83,10 @@ def test_a_forest_matches_the_shap_package(wide):
 @pytest.mark.parametrize("name", ["svr", "mlp", "adaboost"])
 def test_sampled_values_are_close_sum_exactly_and_do_not_depend_on_other_rows(name, wide):
     fitted, rows, background = learner(name).fit(wide, 0), wide.raw[:4], wide.raw[-32:]
-    values = shapley(fitted, rows, background)
-    errors = values[:, 1:] - explain._enumerated(fitted, rows, background, np.arange(10))
+    values = fitted.contributions(rows, background)
+    errors = values[:, 1:] - shapley_by_trial(fitted, rows, background, np.arange(10), 2**10)
     assert 1e-9 < errors.std() < 0.02 * wide.y.std()
     np.testing.assert_allclose(values.sum(axis=1), fitted(rows), rtol=1e-12)
-    np.testing.assert_allclose(shapley(fitted, rows[3:], background)[0], values[3], atol=1e-12)
-    assert not shapley(fitted, rows[:1], rows[:1])[0, 1:].any()
-    assert shapley(fitted, rows[:0], background).shape == (0, 11)
+    np.testing.assert_allclose(fitted.contributions(rows[3:], background)[0], values[3], atol=1e-12)
+    assert not fitted.contributions(rows[:1], rows[:1])[0, 1:].any()
+    assert fitted.contributions(rows[:0], background).shape == (0, 11)

@@ -6,7 +6,6 @@ import pytest
 
 import xlmodels
 from xlmodels import InputError
-from xlmodels.data.table import read
 from xlmodels.model.inputs import Input
 
 
@@ -35,7 +34,7 @@ def model():
         ([500_000, 450, 30, "None"], "far outside"),
         ([None, 450, 30, "None"], "h is blank"),
         (["", 450, 30, "None"], "h is blank"),
-        (["500", 450, 30, "None"], "text, not a number"),
+        (["tall", 450, 30, "None"], "text, not a number"),
         ([True, 450, 30, "None"], "not a number"),
         ([np.inf, 450, 30, "None"], "not a number"),
         ([500, 450, "#DIV/0!", "None"], "cover is '#DIV/0!'"),
@@ -55,6 +54,12 @@ def test_a_slip_gives_no_number_and_a_reason(model, row, reason):
         assert reason in model.check(rows)[1]
         assert np.isfinite(model.predict(rows, strict=False)).all()
         assert np.isfinite(model.interval(rows, strict=False)).all()
+
+
+def test_a_bare_row_takes_no_text_for_a_number(model):
+    row = ["500", 450, 30, "None"]
+    assert np.isnan(model.predict(row)).all()
+    assert model.check(row) == ["h is '500', which is text, not a number"]
 
 
 def test_a_row_a_little_outside_gives_a_number_and_a_reason(model):
@@ -159,10 +164,3 @@ def test_the_frame_that_trained_a_model_can_be_predicted(base):
     assert [column.levels for column in model.columns] == [(), (), ("0", "1", "2", "3")]
     assert (model.predict(table) == model.predict(table.assign(a=base.a))).all()
     assert model.check(table.head(1).assign(a="1.1"))[0].startswith("a is 1.1, outside")
-
-
-def test_an_ambiguous_number_in_a_file_is_refused(model, tmp_path):
-    (tmp_path / "rows.csv").write_text("h;d;cover;grade\n1.100;1050;30;None\n", encoding="utf-8")
-    cells = read(tmp_path / "rows.csv").cells_for(model.columns)
-    assert np.isnan(model.predict(cells)).all()
-    assert "1.100 (ambiguous)" in model.check(cells)[0]

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from xlmodels.model.features import Blank, Combination, Encoding, Indicator, Number
-from xlmodels.model.fitted import Blend, Link, Predictor, predictors
+from xlmodels.model.fitted import Blend, Predictor
 from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.forms.network import Network
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.inputs import Input
 from xlmodels.model.intervals import Conformal, Normal
+from xlmodels.model.link import Link
 from xlmodels.model.model import Model
 
 LEVELS = ("A*", "Ab", 'say "?"', "1.5", "=1+1", "True")
@@ -168,7 +169,7 @@ def simulated(count=120):
 def on_thresholds(model, raw, most=12):
     """Rows with one number input exactly on a threshold, or on the next number above or below."""
     found = set()
-    for predictor in predictors(model.fitted):
+    for predictor in model.fitted.predictors:
         if isinstance(predictor.form, Rules):
             for feature, bounds in zip(
                 predictor.encoding.features, predictor.form.upper.T, strict=True

@@ -8,7 +8,6 @@ import xlmodels
 from tests.native.engines import Cached, IronCalc, LibreOffice, numbers
 from tests.native.limits import assert_within_limits
 from tests.native.models import COLUMNS, cells, made, on_thresholds, raw_rows, simulated
-from xlmodels.model.equations import readable, rule_of
 from xlmodels.sheets.calculator.calculator import add_calculator
 from xlmodels.xlsx.draft import Draft
 from xlmodels.xlsx.naming import defined_name
@@ -111,10 +110,11 @@ def test_results_equal_python(engine, cases, name):
             numbers(table[title][: len(rows)]), values, rtol=1e-9, err_msg=title
         )
     assert (table[len(rows) :][["Prediction", "Lower", "Upper", "Check"]] == "").all(axis=None)
-    if readable(model):
+    if model.is_readable:
         raw, refused = model.read(rows)
         np.testing.assert_equal(
-            numbers(table.Rule[: len(rows)]), np.where(refused, np.nan, rule_of(model, raw) + 1)
+            numbers(table.Rule[: len(rows)]),
+            np.where(refused, np.nan, model.rules.rule_of(raw) + 1),
         )
 
 

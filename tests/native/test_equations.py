@@ -7,11 +7,11 @@ from matplotlib.mathtext import MathTextParser
 import xlmodels
 from tests.native.models import COLUMNS, made, model_of, on_thresholds, raw_rows, simulated
 from xlmodels.errors import InputError
-from xlmodels.model.equations import cuts, printed_rules, readable, rule_of
 from xlmodels.model.features import Combination, Encoding, Indicator, Number
-from xlmodels.model.fitted import Link, Predictor
+from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.inputs import Input
+from xlmodels.model.link import Link
 
 INF = np.inf
 
@@ -51,7 +51,7 @@ def by_hand(model, row):
 
     found = [
         (at, leaf)
-        for at, leaf in enumerate(printed_rules(model))
+        for at, leaf in enumerate(model.printed_rules)
         if all(map(applies, leaf.condition.split(" and ")))
     ]
     ((place, leaf),) = found
@@ -66,7 +66,7 @@ def assert_reproduced(model, raw):
         ):  # neighbouring floats share a logarithm: try what can be typed
             raw[:, feature.input] = [float(f"{value:.14g}") for value in raw[:, feature.input]]
     places, results = zip(*(by_hand(model, row) for row in raw), strict=True)
-    assert list(places) == rule_of(model, raw).tolist()
+    assert list(places) == model.rules.rule_of(raw).tolist()
     np.testing.assert_allclose(results, model.fitted(raw), rtol=1e-4, atol=1e-4)
 
 
@@ -140,7 +140,7 @@ def test_a_strict_bound_and_an_alternative_read_as_they_would_be_written():
     )
     encoding = Encoding((Combination((Number(0),), (-1.0,)), Number(1, 2.0)))
     fitted = Predictor(encoding, Rules(lower, upper, np.ones(3), np.zeros(3, int)))
-    found = printed_rules(model_of(fitted, columns=columns, background=np.array([[100.0, 2.0]])))
+    found = model_of(fitted, columns=columns, background=np.array([[100.0, 2.0]])).printed_rules
     assert [leaf.condition for leaf in found] == [
         "MT < 400 and (x ≤ 3 or blank)",
         "MT < 400 and x > 3",
@@ -164,11 +164,11 @@ def test_a_name_is_bracketed_once(name, power, wanted):
     model = model_of(
         fitted, columns=(Input.number(name, np.array([1.0, 5.0])),), background=np.array([[2.0]])
     )
-    assert printed_rules(model)[0].equation.endswith(f" · {wanted}")
+    assert model.printed_rules[0].equation.endswith(f" · {wanted}")
 
 
 def test_latex_escapes_names_and_can_be_typeset():
-    latex = printed_rules(power_law())[1].latex
+    latex = power_law().printed_rules[1].latex
     assert latex == r"\text{y\_1 \& <M>} = 2 \cdot \min\left(\text{b}, 400\right)^{-0.5}"
     assert MathTextParser("path").parse(f"${latex.partition(' = ')[2]}$").width > 0
 
@@ -176,14 +176,14 @@ def test_latex_escapes_names_and_can_be_typeset():
 def test_a_cut_is_the_last_input_on_its_side():
     feature = Number(0, 1.0, 0.5, 900.0, log=True, shift=0.25)
     thresholds = feature(np.random.default_rng(0).uniform(0.6, 800, (200, 1)))
-    found = cuts(feature, thresholds)
+    found = feature.cuts(thresholds)
     assert (feature(found[:, None]) <= thresholds).all()
     assert (feature(np.nextafter(found, INF)[:, None]) > thresholds).all()
-    assert cuts(feature, np.array([-5.0, 9.0])).tolist() == [-INF, INF]
+    assert feature.cuts(np.array([-5.0, 9.0])).tolist() == [-INF, INF]
 
 
 def test_other_models_say_that_they_have_no_equations():
     for name in ("lines", "matern", "it's Σ 1"):
-        assert not readable(made()[name])
+        assert not made()[name].is_readable
         with pytest.raises(InputError, match="has no equations"):
             made()[name].equations()

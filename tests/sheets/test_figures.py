@@ -6,7 +6,6 @@ from lxml import etree
 from PIL import Image
 
 from tests.sheets.simulated import ALWAYS, simulated, tree_model
-from xlmodels.model.equations import printed_rules, rule_of
 from xlmodels.sheets import text
 from xlmodels.sheets.figures.accuracy import MOST_POINTS
 from xlmodels.sheets.figures.gallery import figures_of, save_figures
@@ -90,8 +89,8 @@ def test_box_plots_are_quantiles_of_absolute_error():
 
 def test_answering_the_trees_questions_leads_to_the_rule_that_predicts():
     model = tree_model("abck", 40)
-    root, raw = grow(printed_rules(model), 40), np.random.default_rng(1).random((200, 4))
-    for row, rule in zip(raw, rule_of(model, raw), strict=True):
+    root, raw = grow(model.printed_rules, 40), np.random.default_rng(1).random((200, 4))
+    for row, rule in zip(raw, model.rules.rule_of(raw), strict=True):
         node = root
         while node.children:
             name, sign, threshold = node.question.split()
@@ -100,7 +99,7 @@ def test_answering_the_trees_questions_leads_to_the_rule_that_predicts():
 
 
 def test_a_small_tree_shows_its_equations_and_a_large_one_fits_a_page():
-    small, large = (printed_rules(tree_model("abck", count)) for count in (5, 150))
+    small, large = (tree_model("abck", count).printed_rules for count in (5, 150))
     words = " ".join(
         label.words.replace("\n", " ") for label in tree("", "", small).panels[0].labels
     )

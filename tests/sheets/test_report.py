@@ -15,7 +15,6 @@ from openpyxl.utils.units import pixels_to_EMU
 from openpyxl.worksheet.cell_range import CellRange
 
 from tests.sheets.simulated import ALWAYS, simulated
-from xlmodels.model.equations import printed_rules
 from xlmodels.sheets import text
 from xlmodels.sheets.report import page
 from xlmodels.sheets.report.report import add_report
@@ -190,7 +189,7 @@ def test_many_long_equations_are_whole_and_fit_their_rows_and_pages():
     book = opened(results)
     sheet, (header, *rows) = book["beam Report"], named(book, "beam_equations")
     printed = [row[header.index("Equation")].replace("\n", " ") for row in rows if row[0]]
-    assert printed == [leaf.equation for leaf in printed_rules(results.model)]
+    assert printed == [leaf.equation for leaf in results.model.printed_rules]
     heights = np.array([sheet.row_dimensions[row].height for row in range(1, sheet.max_row + 1)])
     assert heights.max() <= 409
     assert (

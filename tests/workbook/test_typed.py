@@ -43,7 +43,7 @@ def cells(*rules, band=()):
     ],
 )
 def test_equations_as_papers_print_them(text, constant, slopes):
-    found, coefficients = notation.equation(text, NAMES, "V")
+    found, coefficients = notation.parse_equation(text, NAMES, "V")
     assert (found, coefficients.tolist()) == (constant, [slopes.get(name, 0) for name in NAMES])
 
 
@@ -56,7 +56,7 @@ def test_equations_as_papers_print_them(text, constant, slopes):
 )  # fmt: skip
 def test_anything_else_is_refused(text):
     with pytest.raises(InputError):
-        notation.equation(text, NAMES, "V")
+        notation.parse_equation(text, NAMES, "V")
 
 
 @given(
@@ -65,7 +65,7 @@ def test_anything_else_is_refused(text):
 )
 def test_a_printed_equation_parses_to_its_numbers(terms, times):
     text = " ".join(f"{value:+}{times * bool(name)}{name}" for name, value in terms.items())
-    constant, slopes = notation.equation(text, NAMES[:-1], "V")
+    constant, slopes = notation.parse_equation(text, NAMES[:-1], "V")
     assert [constant, *slopes] == [terms.get(name, 0) for name in ["", *NAMES[:-1]]]
 
 
@@ -77,14 +77,14 @@ def test_a_printed_equation_parses_to_its_numbers(terms, times):
 )
 def test_any_text_gives_numbers_or_a_message(text):
     with contextlib.suppress(InputError):
-        assert np.isfinite(np.append(*notation.equation(text, NAMES, "V"))).all()
+        assert np.isfinite(np.append(*notation.parse_equation(text, NAMES, "V"))).all()
     with contextlib.suppress(InputError):
-        assert not np.isnan(notation.condition(text, NAMES)).any()
+        assert not np.isnan(notation.parse_condition(text, NAMES)).any()
 
 
 @given(st.sampled_from(list(RELATIONS)), st.floats(-1e6, 1e6), st.booleans())
 def test_bounds_are_exact(relation, bound, mirrored):
-    lower, upper = notation.condition(
+    lower, upper = notation.parse_condition(
         f"{bound} {relation} x" if mirrored else f"x {relation} {bound}", ["x"]
     )
     for x in (math.nextafter(bound, -math.inf), bound, math.nextafter(bound, math.inf)):

@@ -4,139 +4,181 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from xlmodels.cells.grid import Grid, Kind
-from xlmodels.cells.notation import Written, settle
-from xlmodels.cells.units import split_unit
-from xlmodels.data.layout.header import Heading
-from xlmodels.model.arrays import UNREADABLE, Bools, Floats, Ints, is_marked
+from xlmodels.arrays import Bools, Floats, Ints, Objects
+from xlmodels.cells.coding import Coded, Codes, Kinds, Vocabulary
+from xlmodels.cells.headings import Heading
+from xlmodels.cells.notation import Notation, read_texts
+from xlmodels.cells.text import Kind
 from xlmodels.names import label, level_key
 
+DATES_SHARE = 0.8  # a column of dates may have a few remarks in it
+FEW_VALUES = 8  # so few different numbers may as well be codes
+STRAY_WORDS = 2  # or a tenth of the numbers: remarks, such as "failed", among measurements
+
 _DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"
-    r"|[a-z]{3,9} \d\d?, \d{4})([ T]\d\d?:\d\d.*)?|\d\d?:\d\d(:[\d.]+)?",
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?"  # 2024-03-01
+    r"|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"  # 1.3.24
+    r"|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"  # 1 March 2024
+    r"|[a-z]{3,9} \d\d?, \d{4})"  # March 1, 2024
+    r"([ T]\d\d?:\d\d.*)?"
+    r"|\d\d?:\d\d(:[\d.]+)?",  # a time alone
     re.IGNORECASE,
 )
-_NO_LABEL = (
-    "",
-    "nan",
-    "null",
-    "<na>",
-    "nat",
-)  # what programs write for a blank; "None" and "N/A" are labels
+# What programs write for a blank. "None" and "N/A" are not among them: they are real categories.
+_NO_LABEL = ("", "nan", "null", "<na>", "nat")
+_NO_TEXT_KINDS = np.array([Kind.BLANK], np.int8)
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`numbers` holds what each cell comes to as a number. For a cell that came as text, `codes` points into `texts`.
+    """A column's cells, which can be read as numbers or as the labels of a category.
 
-    `aliases` are the other names that a header of several rows gives. `letter` is "" for a DataFrame's column.
+    `numbers` holds what each cell comes to as a number, or NaN. For a cell that came as text,
+    `codes` points into `texts` and `text_kinds`. `letter` is the column's place in its sheet.
     """
 
-    name: str
+    heading: Heading
     is_number: bool
     numbers: Floats
-    codes: Ints
+    codes: Codes
     texts: list[str]
-    kinds: Ints
-    written: Written
+    text_kinds: Kinds
+    notation: Notation
     letter: str = ""
-    aliases: tuple[str, ...] = ()
-    named: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.heading.name
 
     @property
     def unit(self) -> str:
-        return self.written.unit
-
-    @cached_property
-    def is_date(self) -> bool:
-        dates = np.array([bool(_DATE.fullmatch(text)) for text in self.texts])[self.codes]
-        return not self.is_number and dates.sum() > 0.8 * (self.kinds > Kind.MISSING).sum()
-
-    @cached_property
-    def labels(self) -> Any:
-        """Each cell as a category's label in its commonest spelling, or NaN."""
-        stored = (self.codes == 0) & ~np.isnan(self.numbers)
-        values, places = np.unique(self.numbers[stored], return_inverse=True)
-        texts, codes = [*self.texts, *map(label, values + 0.0)], self.codes.astype(np.int64)
-        codes[stored] = len(self.texts) + places
-        keys = [unicodedata.normalize("NFC", level_key(text)) for text in texts]
-        spellings: dict[str, Any] = dict.fromkeys(_NO_LABEL, np.nan)
-        for code in np.argsort(-np.bincount(codes, minlength=len(texts)), kind="stable"):
-            spellings.setdefault(keys[code], texts[code])
-        labels = np.array([spellings[key] for key in keys], object)[codes]
-        labels[self.kinds == Kind.ERROR] = UNREADABLE
-        return labels
+        """The unit that the heading states, or else the one that most cells carry."""
+        return self.notation.unit
 
     @property
-    def values(self) -> Any:
-        return self.numbers if self.is_number else self.labels
+    def has_text(self) -> bool:
+        return len(self.texts) > 1
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        """The `Kind` of each cell."""
+        kinds = self.text_kinds[self.codes]
+        kinds[~np.isnan(self.numbers)] = Kind.NUMBER
+        return kinds
 
     @cached_property
     def unreadable(self) -> Bools:
         """The cells that hold something, but nothing that can be used."""
-        return is_marked(self.numbers) if self.is_number else self.kinds == Kind.ERROR
+        if self.is_number:
+            return (self.kinds >= Kind.WORD) & np.isnan(self.numbers)
+        return self.kinds == Kind.ERROR
 
     @cached_property
     def filled(self) -> Bools:
-        return ~pd.isna(self.values)
+        """The cells that are neither blank nor unreadable."""
+        if self.is_number:
+            return ~np.isnan(self.numbers)
+        places, labels = self.coded_labels
+        return np.array([text is not None for text in labels])[places]
 
-    def cell(self, at: int) -> str:
+    @property
+    def values(self) -> Floats | Objects:
+        return self.numbers if self.is_number else self.labels
+
+    @cached_property
+    def labels(self) -> Objects:
+        """Each cell as a category's label, or NaN."""
+        places, labels = self.coded_labels
+        return np.array([np.nan if text is None else text for text in labels], object)[places]
+
+    @cached_property
+    def coded_labels(self) -> tuple[Ints, list[str | None]]:
+        """Each cell's place in a list of labels, and that list. A blank or an error has None.
+
+        Spellings that differ only by case or spacing all get the commonest of them.
+        """
+        places = self.codes.astype(np.int64)
+        texts = list(self.texts)
+        is_stored = (self.codes == 0) & ~np.isnan(self.numbers)
+        if is_stored.any():
+            numbers, number_places = np.unique(self.numbers[is_stored], return_inverse=True)
+            places[is_stored] = len(texts) + number_places
+            texts += map(label, numbers + 0.0)  # adding zero turns -0.0 into 0.0
+
+        keys = [unicodedata.normalize("NFC", level_key(text)) for text in texts]
+        errors = [keys[code] for code in np.flatnonzero(self.text_kinds == Kind.ERROR)]
+        spellings: dict[str, str | None] = dict.fromkeys([*_NO_LABEL, *errors])
+        counts = np.bincount(places, minlength=len(texts))
+        for place in np.argsort(-counts, kind="stable"):
+            spellings.setdefault(keys[place], texts[place])
+        return places, [spellings[key] for key in keys]
+
+    @cached_property
+    def is_date(self) -> bool:
+        if self.is_number:
+            return False
+        is_date = np.array([bool(_DATE.fullmatch(text)) for text in self.texts])[self.codes]
+        return bool(is_date.sum() > DATES_SHARE * (self.kinds >= Kind.WORD).sum())
+
+    def cell(self, row: int) -> str:
         """A cell as it was typed."""
-        return self.texts[self.codes[at]] or label(self.numbers[at])
+        return self.texts[self.codes[row]] or label(self.numbers[row])
 
     def take(self, rows: Bools) -> "Column":
         if rows.all():
             return self
-        return replace(
-            self, numbers=self.numbers[rows], codes=self.codes[rows], kinds=self.kinds[rows]
-        )
+        return replace(self, numbers=self.numbers[rows], codes=self.codes[rows])
 
-    def typed(self, is_number: bool) -> "Column":
-        return replace(self, is_number=is_number)
+    def as_numbers(self) -> "Column":
+        return self if self.is_number else replace(self, is_number=True)
 
-
-def read_column(grid: Grid, rows: Ints, heading: Heading, letter: str = "") -> Column:
-    """Type the cells of one column of `grid`."""
-    numbers, kinds, codes = (
-        cells[rows, heading.place] for cells in (grid.numbers, grid.kinds, grid.codes)
-    )
-    used = np.union1d(codes[codes > 0], 0)
-    codes = np.searchsorted(used, codes).astype(np.int32 if len(used) > 127 else np.int8)
-    texts = [grid.texts[code] for code in used]
-    values, written = settle(
-        grid, used, np.bincount(codes), numbers, heading.unit or split_unit(heading.name)[1]
-    )
-    numbers = np.where(codes > 0, values[codes], numbers)
-    is_number = _holds_numbers(numbers, codes, kinds, texts, written.unit)
-    return Column(
-        heading.name,
-        is_number,
-        numbers,
-        codes,
-        texts,
-        kinds,
-        written,
-        letter,
-        heading.aliases,
-        heading.named,
-    )
+    def as_labels(self) -> "Column":
+        return replace(self, is_number=False) if self.is_number else self
 
 
-def _holds_numbers(numbers: Floats, codes: Ints, kinds: Ints, texts: list[str], unit: str) -> bool:
-    """A few stray words leave a column numeric, and so do many among measurements. Codes and labels do not."""
-    count, words, rough = np.bincount(kinds, minlength=len(Kind))[
-        [Kind.NUMBER, Kind.WORD, Kind.ROUGH]
-    ]
-    if not words + rough:
-        return bool(count or unit or "none" not in map(str.lower, texts))
-    if not count or count < words:
+def read_column(heading: Heading, cells: Coded, vocabulary: Vocabulary, letter: str = "") -> Column:
+    """Work out what one column's cells come to, and whether it holds numbers."""
+    unit = heading.stated_unit
+    if not cells.codes.any():
+        no_codes = np.zeros(len(cells.numbers), np.int8)
+        plain = Notation(unit)
+        return Column(heading, True, cells.numbers, no_codes, [""], _NO_TEXT_KINDS, plain, letter)
+
+    used, codes = _renumbered(cells.codes)
+    stored = cells.numbers[~np.isnan(cells.numbers)]
+    values, notation = read_texts(vocabulary, used, np.bincount(codes), stored, unit)
+    numbers = np.where(codes > 0, values[codes], cells.numbers)
+    texts = [vocabulary.texts[code] for code in used]
+    column = Column(heading, True, numbers, codes, texts, vocabulary.kinds[used], notation, letter)
+    return column if _holds_numbers(column) else column.as_labels()
+
+
+def _renumbered(codes: Codes) -> tuple[Codes, Codes]:
+    """The sheet's codes that a column uses, 0 first, and each cell's place among them."""
+    is_used = np.bincount(codes) > 0
+    is_used[0] = True
+    places = is_used.cumsum() - 1
+    # Most columns have few texts, and a large table has many columns.
+    smallest_type = np.int8 if places[-1] <= np.iinfo(np.int8).max else np.int32
+    return np.flatnonzero(is_used), places.astype(smallest_type)[codes]
+
+
+def _holds_numbers(column: Column) -> bool:
+    """A few stray words leave a column numeric, and so do many among measurements."""
+    counts = np.bincount(column.kinds, minlength=len(Kind))
+    numbers, words, rough = counts[[Kind.NUMBER, Kind.WORD, Kind.ROUGH]]
+    if not words and not rough:
+        # "None" alone is a category, as in a column of fibre types.
+        return bool(numbers or column.unit or "none" not in map(str.lower, column.texts))
+    if not numbers or numbers < words:
         return False
-    varied = len(np.unique(numbers[kinds == Kind.NUMBER])) > max(
-        8, 2 * len(np.unique(codes[kinds == Kind.WORD]))
-    )
-    return bool(unit or varied or (words <= max(2, count / 10) and rough <= count))
+    if column.unit:
+        return True
+    different_numbers = len(np.unique(column.numbers[column.kinds == Kind.NUMBER]))
+    different_words = len(np.unique(column.codes[column.kinds == Kind.WORD]))
+    is_measured = different_numbers > max(FEW_VALUES, 2 * different_words)
+    has_only_strays = words <= max(STRAY_WORDS, numbers / 10) and rough <= numbers
+    return bool(is_measured or has_only_strays)

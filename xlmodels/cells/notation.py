@@ -1,84 +1,114 @@
-"""Numbers that a column holds as text: which mark is the decimal one, and what a percentage or a unit means."""
+"""Numbers that a column holds as text: their decimal mark, their percentages and their units."""
 
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
-from xlmodels.cells.grid import Grid, Kind
+from xlmodels.arrays import Bools, Floats, Ints
+from xlmodels.cells.coding import Codes, Vocabulary
 from xlmodels.cells.text import Reading, decimal_mark
 from xlmodels.cells.units import same_unit
-from xlmodels.model.arrays import UNREADABLE, Bools, Floats, Ints
+
+# Two readings of a text differ by a factor of 100 or 1,000. Within this factor of the column's
+# other numbers, seldom more than one of them fits.
+SAME_SIZE = 8
+USUAL_PERCENTILES = (5, 95)  # a few slips must not decide what size the column is
 
 
 @dataclass(frozen=True)
-class Written:
-    """The column's unit, whether 10% was read as 0.1, and a text such as 1,234 that nothing settles."""
+class Notation:
+    """How a column's numbers were written.
+
+    `percentages` are the values that were percentages and became fractions: 0.1 for 10%.
+    `ambiguous` is a text such as 1,234 that nothing settles, if the column has one.
+    """
 
     unit: str = ""
-    fractions: bool = False
+    percentages: tuple[float, ...] = ()
     ambiguous: str = ""
 
 
-def settle(
-    grid: Grid, codes: Ints, counts: Ints, numbers: Floats, unit: str
-) -> tuple[Floats, Written]:
-    """The value of each of a column's texts `codes`, which occur `counts` times beside its stored `numbers`."""
-    result = np.where(grid.text_kinds[codes] > Kind.MISSING, UNREADABLE, np.nan)
-    found = {at: reading for at, code in enumerate(codes) if (reading := grid.readings[code])}
+def read_texts(
+    vocabulary: Vocabulary, codes: Codes, counts: Ints, stored: Floats, unit: str
+) -> tuple[Floats, Notation]:
+    """The value of each of a column's distinct texts, or NaN, and how they were written.
+
+    The texts have `codes` in `vocabulary`, and occur `counts` times. `stored` are the column's
+    cells that are numbers already, and `unit` is what its heading states.
+    """
+    result = np.full(len(codes), np.nan)
+    found = {at: number for at, code in enumerate(codes) if (number := vocabulary.readings[code])}
     if not found:
-        return result, Written(unit)
-    places, stored = list(found), numbers[~np.isnan(numbers)]
-    values, doubtful = _by_decimal_mark(grid, list(found.values()), stored)
+        return result, Notation(unit)
+    places = list(found)
+    readings = list(found.values())
+    values, doubtful = _by_decimal_mark(vocabulary, readings, stored)
 
-    units = np.array([reading.unit for reading in found.values()])
-    percent = units == "%"
-    fractions = (
-        percent.any()
-        and _fitting(np.append(stored, values[units == ""]), values[percent], values[percent] / 100)
-        != 0
-    )
-    if fractions:
-        values[percent] = [float(f"{value / 100:.15g}") for value in values[percent]]
+    units = np.array([number.unit for number in readings])
+    is_percent = units == "%"
+    without_unit = np.append(stored, values[units == ""])
+    fractions: list[float] = []
+    if is_percent.any() and _are_fractions(values[is_percent], without_unit):
+        fractions = [float(f"{value / 100:.15g}") for value in values[is_percent]]
+        values[is_percent] = fractions
 
-    carried = Counter(
-        {
-            each: counts[places][units == each].sum()
-            for each in sorted(set(units.tolist()) - {"", "%"})
-        }
-    )
-    if not unit and 2 * carried.total() > counts[places].sum() + len(stored):
-        unit = carried.most_common(1)[0][0]
-    foreign = np.isin(units, [each for each in carried if not same_unit(each, unit)])
-    result[places] = np.where(foreign | doubtful, UNREADABLE, values)
-    ambiguous = grid.texts[codes[places][doubtful.argmax()]] if doubtful.any() else ""
-    return result, Written(unit, bool(fractions), ambiguous)
+    other_units = sorted(set(units.tolist()) - {"", "%"})
+    unit_counts = Counter({each: counts[places][units == each].sum() for each in other_units})
+    all_numbers = counts[places].sum() + len(stored)
+    if not unit and unit_counts.total() > all_numbers / 2:
+        [(unit, _)] = unit_counts.most_common(1)
+    is_foreign = np.isin(units, [each for each in other_units if not same_unit(each, unit)])
+
+    result[places] = np.where(is_foreign | doubtful, np.nan, values)
+    ambiguous = vocabulary.texts[codes[places][doubtful.argmax()]] if doubtful.any() else ""
+    return result, Notation(unit, tuple(fractions), ambiguous)
 
 
-def _by_decimal_mark(grid: Grid, readings: list[Reading], stored: Floats) -> tuple[Floats, Bools]:
-    """The values, and which are in doubt. The column's own marks decide, or else its sizes and the file's marks."""
-    point, comma = (
-        np.array([each.point for each in readings]),
-        np.array([each.comma for each in readings]),
-    )
-    values, twofold = np.where(np.isnan(point), comma, point), np.abs(point - comma) > 0
+def is_among(numbers: Floats, values: tuple[float, ...]) -> Bools:
+    """Which `numbers` are one of `values`, even if a DataFrame has held them as float32."""
+    with np.errstate(over="ignore"):
+        return np.isin(numbers.astype(np.float32), np.array(values, np.float32))
+
+
+def _by_decimal_mark(
+    vocabulary: Vocabulary, readings: list[Reading], stored: Floats
+) -> tuple[Floats, Bools]:
+    """The values of the readings, and which are in doubt.
+
+    The column's own marks decide. Failing that, its sizes and the sheet's marks must agree.
+    """
+    with_point = np.array([number.point for number in readings])
+    with_comma = np.array([number.comma for number in readings])
+    values = np.where(np.isnan(with_point), with_comma, with_point)
+    twofold = np.array([number.is_twofold for number in readings])
+
     marks = {decimal_mark(readings)} - {""}
     if twofold.any() and not marks:
-        fitting = _fitting(np.append(stored, values[~twofold]), point[twofold], comma[twofold])
-        marks = {grid.decimal, "" if fitting is None else ".,"[fitting]} - {""}
+        certain = np.append(stored, values[~twofold])
+        point_fits = _is_of_size(with_point[twofold], certain)
+        comma_fits = _is_of_size(with_comma[twofold], certain)
+        marks = {vocabulary.decimal_mark} - {""}
+        if point_fits != comma_fits:
+            marks.add("." if point_fits else ",")
+
     if len(marks) == 1:
-        return np.where(twofold, comma if "," in marks else point, values), np.zeros(
-            len(values), bool
-        )
-    # With no evidence at all, 1.234 is taken as typed, unless the file has the semicolons of a decimal comma.
-    return values, twofold & (bool(marks) | grid.semicolons | (np.abs(point) > np.abs(comma)))
+        settled = with_comma if "," in marks else with_point
+        return np.where(twofold, settled, values), np.zeros(len(values), bool)
+    if marks or vocabulary.semicolons:  # semicolons go with a decimal comma
+        return values, twofold
+    # With no evidence at all, 1.234 is taken as typed, and only 1,234 stays in doubt.
+    return values, twofold & (np.abs(with_point) > np.abs(with_comma))
 
 
-def _fitting(known: Floats, *options: Floats) -> int | None:
-    """Which of the options alone is of the size of the `known` numbers, if one is."""
-    known = np.abs(known[known != 0])
-    if not len(known):
-        return None
-    low, high = np.percentile(known, [5, 95])
-    fits = [low / 8 <= np.median(np.abs(option)) <= high * 8 for option in options]
-    return fits.index(True) if sum(fits) == 1 else None
+def _are_fractions(percentages: Floats, others: Floats) -> bool:
+    """10% is 0.1, as in Excel, unless only 10 is of the size of the column's other numbers."""
+    return _is_of_size(percentages / 100, others) or not _is_of_size(percentages, others)
+
+
+def _is_of_size(values: Floats, others: Floats) -> bool:
+    sizes = np.abs(others[others != 0])
+    if not len(sizes):
+        return False
+    low, high = np.percentile(sizes, USUAL_PERCENTILES)
+    return bool(low / SAME_SIZE <= np.median(np.abs(values)) <= high * SAME_SIZE)

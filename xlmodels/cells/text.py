@@ -1,62 +1,112 @@
-"""What the text in one cell means: a number as people write it, a mark for "not given", or an error."""
+"""What the text in one cell means: a number as people write it, "not given", or an error."""
 
 import math
 import re
+from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
 from xlmodels.cells.units import is_unit
 
+# Texts that stand in for a cell whose content is not at hand. Both count as errors.
 UNCALCULATED = "#FORMULA with no saved value"
+UNREADABLE_IN_FILE = "#UNREADABLE!"
 
 _MISSING = re.compile(
-    r"[-‐‑‒–—―−－_.?/\\*…]+|n[./ ]?[adr]\.?|nan|nat|<na>|null|none|nil|missing|unknown|"
-    r"not (available|applicable|reported|given|measured|tested|known|specified|provided)|no data",
+    r"[-‐‑‒–—―−－_.?/\\*…]+|n[./ ]?[adr]\.?|nan|nat|<na>|null|none|nil|missing|unknown|no data|"
+    r"not (available|applicable|reported|given|measured|tested|known|specified|provided)",
     re.IGNORECASE,
 )
+# Excel's errors in any of its languages, a column too narrow to show, and LibreOffice's errors.
 _ERROR = re.compile(
     rf"#(N/[ADV]|NV|[A-ZÀ-Ý¡¿_/0]{{3,}}[!?]|GETTING_DATA|#{{2,}})|Err:\d+|{UNCALCULATED}"
 )
 _ROUGH = re.compile(
-    r"[<>≤≥~≈±(\[]*=? ?[-+−]?[\d.,]+ ?(([-–—~±/x×]|to|\+/-) ?[\d.,]+)? ?[-+*†?)\]%]*|[-+]?(inf|infinity|∞)",
-    re.I,
+    r"[<>≤≥~≈±(\[]*=? ?[-+−]?[\d.,]+ ?"  # a number, perhaps after a sign of doubt
+    r"(([-–—~±/x×]|to|\+/-) ?[\d.,]+)? ?"  # the other end of a range
+    r"[-+*†?)\]%]*"  # a footnote's mark
+    r"|[-+]?(inf|infinity|∞)",
+    re.IGNORECASE,
 )
-_SIGNS = str.maketrans("−–－．，％’", "---.,%'")
-_NUMBER = re.compile(r"'?([-+]?) ?([\d.,' ]*\d[.,]?)([eE][-+]?\d+)? ?(\D.*)?")
+_PLAIN_SIGNS = str.maketrans("−–－．，％’", "---.,%'")
+_NUMBER = re.compile(
+    r"'?(?P<sign>[-+]?) ?(?P<digits>[\d.,' ]*\d[.,]?)(?P<exponent>[eE][-+]?\d+)? ?(?P<unit>\D.*)?"
+)
+# By decimal mark: digits that are plain, or grouped in threes by one and the same other sign.
 _DIGITS = {
-    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ])\d{{3}}(\2\d{{3}})*)([{mark}]\d*)?")
-    for mark, other in (".,", ",.")
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ])\d{3}(\2\d{3})*)(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ])\d{3}(\2\d{3})*)(,\d*)?"),
 }
 
 
-class Reading(NamedTuple):
-    """A text's value if the decimal mark is a point, and if it is a comma (NaN where it cannot be), and its unit."""
+class Kind(IntEnum):
+    """What a cell holds. From WORD on it holds something, and from NUMBER on it aims at a number."""
 
-    point: float = math.nan
-    comma: float = math.nan
-    unit: str = ""
+    BLANK = 0
+    MISSING = 1  # -, n/a
+    WORD = 2
+    NUMBER = 3  # stored as one or as text
+    ROUGH = 4  # 30-40, >50, (12)
+    ERROR = 5
+
+
+class Unreadable(float):
+    """The NaN for a cell that `read_table` could not read, once it is taken out of its frame."""
+
+
+UNREADABLE = Unreadable("nan")
+
+
+class Reading(NamedTuple):
+    """A text's value if the decimal mark is a point, and if it is a comma. NaN if it cannot be."""
+
+    point: float
+    comma: float
+    unit: str
+
+    @property
+    def is_twofold(self) -> bool:
+        """Whether the value depends on the decimal mark, as that of 1,234 does."""
+        return abs(self.point - self.comma) > 0
 
 
 def reading(text: str) -> Reading | None:
     """How tidy `text` can be read as a number, if at all."""
-    found = _NUMBER.fullmatch(text.translate(_SIGNS))
+    found = _NUMBER.fullmatch(text.translate(_PLAIN_SIGNS))
     if not found:
         return None
     sign, digits, exponent, unit = found.groups("")
     if unit and not is_unit(unit, alone=" " not in text):
         return None
-    point, comma = (
-        float(sign + re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".") + exponent)
-        if pattern.fullmatch(digits)
-        else math.nan
-        for mark, pattern in _DIGITS.items()
-    )
-    return Reading(point, comma, unit) if math.isfinite(point) or math.isfinite(comma) else None
+    point = _value(sign, digits, exponent, ".")
+    comma = _value(sign, digits, exponent, ",")
+    if math.isfinite(point) or math.isfinite(comma):
+        return Reading(point, comma, unit)
+    return None
 
 
-def decimal_mark(readings: list[Reading]) -> str:
-    """The mark that most of the telling numbers use (0,5 tells, 1,234 does not), or "" if that is undecided."""
-    lead = sum(math.isnan(each.comma) - math.isnan(each.point) for each in readings)
-    return "." if lead > 0 else "," if lead < 0 else ""
+def decimal_mark(readings: Iterable[Reading]) -> str:
+    """The mark that most of the telling numbers use, or "". 0,5 tells, and 1,234 does not."""
+    points = commas = 0
+    for number in readings:
+        points += math.isnan(number.comma)
+        commas += math.isnan(number.point)
+    if points == commas:
+        return ""
+    return "." if points > commas else ","
+
+
+def kind_of(text: str, number: Reading | None) -> Kind:
+    """The kind of a cell that holds `text`, whose reading is `number`."""
+    if number:
+        return Kind.NUMBER
+    if is_error(text):
+        return Kind.ERROR
+    if is_missing(text):
+        return Kind.MISSING
+    if _ROUGH.fullmatch(text):
+        return Kind.ROUGH
+    return Kind.WORD if text else Kind.BLANK
 
 
 def is_missing(text: str) -> bool:
@@ -68,6 +118,8 @@ def is_error(text: str) -> bool:
     return bool(_ERROR.fullmatch(text))
 
 
-def is_rough(text: str) -> bool:
-    """Whether `text` stands where a number would, without being one: 30-40, >50, (12)."""
-    return bool(_ROUGH.fullmatch(text))
+def _value(sign: str, digits: str, exponent: str, mark: str) -> float:
+    if not _DIGITS[mark].fullmatch(digits):
+        return math.nan
+    ungrouped = re.sub(rf"[^\d{mark}]", "", digits)
+    return float(sign + ungrouped.replace(",", ".") + exponent)

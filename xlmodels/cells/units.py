@@ -1,30 +1,63 @@
-"""Units as engineers write them, in a header, in a unit row or after a number. Nothing is ever converted."""
+"""Units as engineers write them: in a header, in a unit row or after a number.
+
+Units are recognised and compared, but nothing is ever converted.
+"""
 
 import re
 import unicodedata
+from functools import lru_cache
 
-_SYMBOLS = (
-    r"[kcdmμun]?m|[kmg]?pa|[km]?n(?:m|mm)?|[kmμ]?g|kgf|tf?|tons?|tonnes?|[mk]?l|[mk]?j|[mk]?wh?|[km]?hz|m?s|h|d|k|v|"
-    r"in|inch(?:es)?|ft|yd|lbs?f?|kips?|[kp]s[if]|pcf|bar|mol|ppm|rpm|rad|deg(?:rees?)?|deg ?[cf]|[°º] ?[cfk]?|"
-    r"secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?|months?|years?|yrs?|"
-    r"%|‰|percent|pct|wt\.? ?%|vol\.? ?%|με|microstrain|(?:milli|centi)?met(?:re|er)s?|megapascals?|kilonewtons?"
+_SYMBOLS = "|".join(
+    [
+        r"[kcdmμun]?m|(?:milli|centi)?met(?:re|er)s?|in|inch(?:es)?|ft|yd",  # length
+        r"[kmg]?pa|megapascals?|[kp]s[if]|bar",  # stress
+        r"[km]?n(?:m|mm)?|kilonewtons?|kgf|lbs?f?|kips?",  # force and moment
+        r"[kmμ]?g|tf?|tons?|tonnes?|pcf|[mk]?l|mol",  # mass and amount
+        r"[mk]?j|[mk]?wh?|v|[km]?hz|rpm",  # energy and frequency
+        r"m?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?",  # time
+        r"d|days?|weeks?|months?|years?|yrs?",  # age
+        r"k|rad|deg(?:rees?)?|deg ?[cf]|[°º] ?[cfk]?",  # temperature and angle
+        r"%|‰|percent|pct|wt\.? ?%|vol\.? ?%|ppm|με|microstrain",  # shares
+    ]
 )
-_TERM = rf"(?:(?:sq|cu)\.? ?)?(?:{_SYMBOLS})(?:\^?-?[1-4])?"
-_UNIT = re.compile(rf"(?:1/)?{_TERM}(?:(?:[/·⋅*. -]+|/ ?\(){_TERM}\)?){{0,3}}\.?")
+_POWER = rf"(?:(?:sq|cu)\.? ?)?(?:{_SYMBOLS})(?:\^?-?[1-4])?"  # sq ft, mm^2, m-3
+_JOINT = r"(?:[/·⋅*. -]+|/ ?\()"
+_UNIT = re.compile(rf"(?:1/)?{_POWER}(?:{_JOINT}{_POWER}\)?){{0,3}}\.?")
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
+_NAME_AND_TAIL = re.compile(r"(.+?)(?:, ?|_| / | in | )([^_ ,]+)")
+# At the end of a header these are more often part of its name: d_min, f_cm, "Test year".
+_DOUBTFUL_TAILS = ("min", "in", "bar", "cm", "year", "sec")
 _SYNONYMS = {
-    "n/mm2": "mpa", "mn/m2": "mpa", "megapascal": "mpa", "kn/m2": "kpa", "kn/mm2": "gpa", "n/m2": "pa", "pct": "%",
-    "percent": "%", "day": "d", "hour": "h", "hr": "h", "minute": "min", "sec": "s", "second": "s", "degc": "°c",
-    "degree": "°", "deg": "°", "inch": "in", "lbf": "lb", "kgm3": "kg/m3", "yr": "year",
-}  # fmt: skip
+    "mpa": ("n/mm2", "mn/m2", "megapascal"),
+    "kpa": ("kn/m2",),
+    "gpa": ("kn/mm2",),
+    "pa": ("n/m2",),
+    "%": ("pct", "percent"),
+    "year": ("yr",),
+    "d": ("day",),
+    "h": ("hour", "hr"),
+    "min": ("minute",),
+    "s": ("sec", "second"),
+    "°c": ("degc",),
+    "°": ("degree", "deg"),
+    "in": ("inch",),
+    "lb": ("lbf",),
+    "kg/m3": ("kgm3",),
+}
+_USUAL_SPELLING = {other: usual for usual, others in _SYNONYMS.items() for other in others}
 
 
 def is_unit(text: str, alone: bool = False) -> bool:
-    """Whether `text` is a known unit. `alone`, with no bracket or space to vouch for it, 3D and 5m-2 are labels."""
+    """Whether `text` is a known unit.
+
+    A unit of one letter does not count if it stands `alone`, with no bracket or space to vouch
+    for it: 3D and 5m-2 are labels.
+    """
     plain = _plain(text)
-    return bool(_UNIT.fullmatch(plain)) and not (
-        alone and len(plain.rstrip("-.1234")) == 1 and plain not in "%‰°"
-    )
+    is_one_letter = len(plain.rstrip("-.1234")) == 1 and plain not in "%‰°"
+    if alone and is_one_letter:
+        return False
+    return bool(_UNIT.fullmatch(plain))
 
 
 def unbracketed(text: str) -> str:
@@ -33,32 +66,34 @@ def unbracketed(text: str) -> str:
     return found[1].strip() if found else text
 
 
+@lru_cache(maxsize=1024)  # a cell function meets the same headers in every call
 def split_unit(header: str) -> tuple[str, str]:
-    """A header's name and unit: "fc (MPa)", "fc [MPa]", "b, mm" and "Strength_MPa" all have one."""
-    for found in reversed(list(_BRACKETED.finditer(header))):
-        name = f"{header[: found.start()].strip()} {header[found.end() :].strip()}".strip()
-        for part in map(str.strip, found[1].split(",")):
+    """A header's name and unit: "fc (MPa)", "fc [MPa]", "b, mm" and "Strength_MPa" have one."""
+    for bracket in reversed(list(_BRACKETED.finditer(header))):
+        before = header[: bracket.start()].strip()
+        after = header[bracket.end() :].strip()
+        name = f"{before} {after}".strip()
+        for part in map(str.strip, bracket[1].split(",")):
             if name and is_unit(part):
                 return name, part
-    tail = re.fullmatch(r"(.+?)(?:, ?|_| / | in | )([^_ ,]+)", header)
-    if (
-        tail
-        and is_unit(tail[2], alone=True)
-        and tail[2].lower() not in ("min", "in", "bar", "cm", "year", "sec")
-    ):
-        return tail[1], tail[2]
+    if found := _NAME_AND_TAIL.fullmatch(header):
+        name, tail = found.groups()
+        if is_unit(tail, alone=True) and tail.lower() not in _DOUBTFUL_TAILS:
+            return name, tail
     return header, ""
 
 
 def same_unit(first: str, second: str) -> bool:
     """Whether two spellings mean one unit, as MPa and N/mm² do."""
-    return _key(first) == _key(second)
+    return first == second or _usual_spelling(first) == _usual_spelling(second)
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.replace("º", "°")).lower().replace("−", "-").strip()
+    """Lower case, with raised digits and look-alike signs as their plain forms."""
+    normal = unicodedata.normalize("NFKC", text.replace("º", "°"))
+    return normal.lower().replace("−", "-").strip()
 
 
-def _key(unit: str) -> str:
-    key = re.sub(r"[ ^·⋅*.()-]|(?<=[a-z]{2})s$", "", _plain(unit))
-    return _SYNONYMS.get(key, key)
+def _usual_spelling(unit: str) -> str:
+    without_signs_or_plural = re.sub(r"[ ^·⋅*.()-]|(?<=[a-z]{2})s$", "", _plain(unit))
+    return _USUAL_SPELLING.get(without_signs_or_plural, without_signs_or_plural)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Bools, Floats, Ints
 from xlmodels.cells.column import Column
 from xlmodels.data.readers.delimited import DELIMITERS
 from xlmodels.data.selection import roles
 from xlmodels.data.table import Table
-from xlmodels.model.arrays import Bools, Floats, Ints
 from xlmodels.names import listed
 
 MOST_LINES = 50
@@ -101,7 +101,7 @@ def _described(column: Column, uses: dict[str, str]) -> dict[str, Any]:
         kind, content = "empty", ""
     elif column.is_number:
         kind, content = "number", f"{values.min():.6g} to {values.max():.6g}"
-        content += " (10% is read as 0.1)" * column.written.fractions
+        content += " (10% is read as 0.1)" * bool(column.notation.percentages)
     else:
         levels = [
             level if len(level) <= 16 else f"{level[:15]}…"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from xlmodels.model.arrays import Floats, Ints
+from xlmodels.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,7 @@ class Dataset:
     groups: pd.Series | None = None
     baseline: str | None = None
     units: dict[str, str] = field(default_factory=dict)
+    fractions: frozenset[str] = frozenset()  # the inputs in which 50% was read as 0.5
     source: str = ""
     warnings: list[str] = field(default_factory=list)
     audit: dict[str, pd.DataFrame] = field(default_factory=dict)

@@ -1,6 +1,5 @@
 """A typed table, from a file or from a DataFrame."""
 
-import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,26 +9,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Bools, Ints
 from xlmodels.cells.column import Column, read_column
-from xlmodels.cells.grid import Grid
-from xlmodels.cells.text import UNCALCULATED
-from xlmodels.cells.units import split_unit
+from xlmodels.cells.frames import FrameCells, SheetFrame
+from xlmodels.cells.headed import Headed
+from xlmodels.cells.headings import Heading, find_headings, only_heading
+from xlmodels.cells.text import UNCALCULATED, UNREADABLE_IN_FILE
+from xlmodels.data.grid import Grid
 from xlmodels.data.layout.body import HEADING
 from xlmodels.data.layout.finder import Layout, find_layout
-from xlmodels.data.layout.header import Heading, distinct
 from xlmodels.data.readers.delimited import Dialect
-from xlmodels.data.readers.grids import LOST, check_aligned, frame_grid, sheet_grid, text_grid
+from xlmodels.data.readers.grids import check_aligned, sheet_grid, text_grid
 from xlmodels.data.readers.workbooks import Reader, blaming, is_workbook, open_book
-from xlmodels.data.serving import cells_of
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Bools, Ints
-from xlmodels.model.inputs import Input
-from xlmodels.names import find, label, listed, match
+from xlmodels.names import label, listed
 from xlmodels.xlsx.addresses import Area, area_of, letters
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Headed):
     """Typed columns, and where they came from.
 
     `rows` are the source's row numbers, or a DataFrame's index. `header_row` is the row of the names, 0 if there is
@@ -50,49 +48,36 @@ class Table:
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "Table":
-        """Type the cells of a DataFrame as if they had been read from a sheet."""
+        """Read the cells of a DataFrame as if they stood in a sheet."""
         if not isinstance(frame, pd.DataFrame):
             raise InputError(
                 f"The table must be a pandas DataFrame, not {type(frame).__name__}. See read_table."
             )
-        names = [
-            label(" ".join(map(label, name)) if isinstance(name, tuple) else name)
-            for name in frame.columns
-        ]
-        names = distinct(names, [str(at + 1) for at in range(len(names))])
-        units, aliases = frame.attrs.get("units", {}), frame.attrs.get("aliases", {})
-        grid, places = frame_grid(frame), np.arange(len(frame))
-        columns = {
-            name: read_column(
-                grid, places, Heading(at, name, units.get(name, ""), tuple(aliases.get(name, ())))
-            )
-            for at, name in enumerate(names)
-        }
-        for name, kind in zip(names, frame.dtypes, strict=True):
-            if isinstance(kind, pd.CategoricalDtype):
-                columns[name] = columns[name].typed(False)
-        return cls(
-            columns,
-            frame.index.to_numpy(np.int64) if frame.index.dtype.kind in "iu" else places,
-            "a DataFrame",
-        )
+        columns = {}
+        for column, kind in zip(
+            FrameCells(frame).columns_at(range(frame.shape[1])), frame.dtypes, strict=True
+        ):
+            is_category = isinstance(kind, pd.CategoricalDtype)
+            columns[column.name] = column.as_labels() if is_category else column
+        is_numbered = frame.index.dtype.kind in "iu"
+        rows = frame.index.to_numpy(np.int64) if is_numbered else np.arange(len(frame))
+        return cls(columns, rows, "a DataFrame")
+
+    @property
+    def row_count(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def headings(self) -> tuple[Heading, ...]:
+        return tuple(column.heading for column in self.columns.values())
+
+    def columns_at(self, places: Sequence[int]) -> list[Column]:
+        columns = list(self.columns.values())
+        return [columns[place] for place in places]
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """Floats in the number columns and text in the others, with NaN for a blank or an unreadable cell."""
-        frame = pd.DataFrame(
-            {
-                name: pd.Series(
-                    column.values, dtype=column.values.dtype if column.unreadable.any() else None
-                )
-                for name, column in self.columns.items()
-            }
-        )
-        frame.attrs["units"] = self.units
-        frame.attrs["aliases"] = {
-            name: column.aliases for name, column in self.columns.items() if column.aliases
-        }
-        return frame
+        return SheetFrame.of(list(self.columns.values()))
 
     @property
     def units(self) -> dict[str, str]:
@@ -115,13 +100,16 @@ class Table:
         text = f"'{column.name}' cannot be read in {self.quote(column, np.flatnonzero(column.unreadable & among))}."
         if UNCALCULATED in column.texts:
             text += " Open the workbook in Excel and save it, so that its formulas are calculated."
-        if ambiguous := column.written.ambiguous:
+        if ambiguous := column.notation.ambiguous:
             text += f" It is ambiguous whether the mark in {ambiguous} is for thousands or decimals: retype it."
         return text
 
     def quote(self, column: Column, places: Ints, most: int = 8) -> str:
         """The addresses of some cells, each with what it holds."""
-        plainly = {UNCALCULATED: "a formula with no saved value", LOST: "unreadable in the file"}
+        plainly = {
+            UNCALCULATED: "a formula with no saved value",
+            UNREADABLE_IN_FILE: "unreadable in the file",
+        }
         texts = [plainly.get(text, text[:30]) for text in map(column.cell, places[:most])]
         where = column.letter or "row "
         cells = [
@@ -132,57 +120,32 @@ class Table:
         )
 
     def named(self, name: str) -> list[Column]:
-        """The columns that have this header, or failing that, have it in another header row or before their unit."""
-        if name in self.columns:
-            return [self.columns[name]]
-        aliases = {
-            column: {*column.aliases, _bare(column.name)} for column in self.columns.values()
-        }
-        found = find(
-            name, set(self.columns).union(*aliases.values())
-        )  # together, so that d is "d (mm)" before "D"
-        headed = [column for header, column in self.columns.items() if header in found]
-        return headed or [column for column, names in aliases.items() if names.intersection(found)]
+        """The columns whose heading `name` means."""
+        return self.columns_at(find_headings(name, self.headings))
 
     def column(self, name: object) -> Column:
-        """The column that a user means by `name`: its header, or where no header matches, its letter."""
-        name, columns = label(name), self.columns.values()
-        found = self.named(name) or [column for column in columns if name and column.letter == name]
-        if not found and self.last_column and not self.header_row:
-            found = [
-                column
-                for at, column in enumerate(columns, 1)
-                if name.upper() in (str(at), column.letter)
-            ]
-        return self._only(name, found)
-
-    def cells_for(self, inputs: Sequence[Input]) -> pd.DataFrame:
-        """The columns of a model's `inputs`, to predict from. They are matched by name, never by place."""
-        columns = [
-            self._only(item.name, self.named(item.name) or self.named(_bare(item.name)))
-            for item in inputs
-        ]
-        if shared := [
-            item.name for item, each in zip(inputs, columns, strict=True) if columns.count(each) > 1
-        ]:
-            raise InputError(f"The inputs {listed(shared)} each need a column of their own.")
-        return pd.DataFrame(
-            {item.name: cells_of(each, item) for item, each in zip(inputs, columns, strict=True)}
-        )
-
-    def _only(self, name: str, found: list[Column]) -> Column:
-        if len(found) > 1:
-            raise InputError(
-                f"The column '{name}' could be {listed([each.name for each in found], 'or')}."
-            )
-        if found:
-            return found[0]
+        """The column that a user means by `name`: by its heading, or failing that by its letter."""
+        name = label(name)
+        found = find_headings(name, self.headings) or self._lettered(name)
         try:
-            return self.columns[match(name, self.columns, "column")]
+            [column] = self.columns_at([only_heading(name, found, self.headings)])
         except InputError as error:
-            if self.last_column and not self.header_row:
+            if self._lacks_header:
                 raise InputError(f"{error} No header row was found in {self.source}.") from None
             raise
+        return column
+
+    def _lettered(self, name: str) -> list[int]:
+        """Where there is no header, a small letter or a column's number will do too."""
+        places = {column.letter: place for place, column in enumerate(self.columns.values())}
+        if self._lacks_header:
+            name = name.upper()
+            places |= {str(place + 1): place for place in places.values()}
+        return [places[name]] if name and name in places else []
+
+    @property
+    def _lacks_header(self) -> bool:
+        return bool(self.last_column) and not self.header_row
 
 
 def read(path: str | Path, sheet: str | None = None, *, wanted: Sequence[str] = ()) -> Table:
@@ -263,12 +226,17 @@ def _read_sheet(
 
 def _table(grid: Grid, layout: Layout, source: str) -> Table:
     rows, header_row = layout.rows, 0 if layout.header_row is None else layout.header_row + 1
-    places = [each.place for each in layout.headings]
+    places = list(layout.headings)
     if len(rows):
         grid.fill_down([area for area in grid.merged if area.top >= rows[0]])
         source += f", {Area(header_row - 1 if header_row else rows[0], places[0], rows[-1] + 1, places[-1] + 1)}"
     return Table(
-        {each.name: read_column(grid, rows, each, letters(each.place)) for each in layout.headings},
+        {
+            heading.name: read_column(
+                heading, grid.cells(rows, place), grid.vocabulary, letters(place)
+            )
+            for place, heading in layout.headings.items()
+        },
         rows + 1,
         source,
         header_row=header_row,
@@ -282,8 +250,3 @@ def _table(grid: Grid, layout: Layout, source: str) -> Table:
         beside=[letters(place) for place in layout.beside],
         cautions=[f"Another table, in {where}, was not read." for where in layout.others[:3]],
     )
-
-
-def _bare(name: str) -> str:
-    """A name without its unit, and without the tag that tells it from its twin."""
-    return split_unit(re.sub(r" \(column \w+\)$", "", name))[0]

@@ -3,125 +3,159 @@
 import math
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from xlmodels.arrays import Floats
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Floats
 from xlmodels.names import find, listed
 
-_SPELLINGS = {
-    "−": "-",
-    "–": "-",
-    "‐": "-",
-    "≤": "<=",
-    "⩽": "<=",
-    "≥": ">=",
-    "⩾": ">=",
-    "×": "*",
-    "·": "*",
-    "⋅": "*",
-    "∗": "*",
-}
-_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
-_NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:\s*\*\s*10\^\(?([-+]?[0-9]{1,3})\)?)?")
+_PRINTED_SIGNS = {"-": "−–‐", "<=": "≤⩽", ">=": "≥⩾", "*": "×·⋅∗"}
+_AS_TYPED = {ord(sign): typed for typed, signs in _PRINTED_SIGNS.items() for sign in signs}
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
+_LOWERED = str.maketrans(_RAISED, "0123456789+-")
+_MIRRORED = str.maketrans("<>", "><")
+
+_NUMBER = re.compile(
+    r"(?P<digits>[0-9]+\.?[0-9]*|\.[0-9]+)(?:\s*\*\s*10\^\(?(?P<power>[-+]?[0-9]{1,3})\)?)?"
+)
 _EXPONENT = re.compile(r"[eE]([-+]?[0-9]{1,3})(?![0-9.])")
-_SIGN, _TIMES = re.compile(r"[-+]"), re.compile(r"\*")
+_SIGN = re.compile(r"[-+]")
+_TIMES = re.compile(r"\*")
 _RELATION = re.compile(r"<=|>=|<|>|=")
 _AND = re.compile(r"and\b|&&?|;|,(?![0-9])", re.IGNORECASE)
 _IF = re.compile(r"if\b", re.IGNORECASE)
 _ALWAYS = ("", "always", "all", "all rows")
+_QUOTED_LENGTH = 20  # characters that an error shows of the place
 
 
-def equation(text: str, names: Sequence[str], target: str) -> tuple[float, Floats]:
-    """The constant, and the coefficient of each of `names`, in a text such as "y = -2.77ET + 0.29F/C + 120"."""
+class _Comparison(NamedTuple):
+    """The input at `place` stands in `relation` to `bound`."""
+
+    place: int
+    relation: str
+    bound: float
+
+
+def parse_equation(text: str, names: Sequence[str], target: str) -> tuple[float, Floats]:
+    """The constant and the coefficient of each of `names`, from "y = -2.77ET + 0.29F/C + 120"."""
     left, equals, right = text.partition("=")
     if equals and not find(left, [target, "y", ""]):  # ln(V) = or V/bd = would be another model
         raise InputError(
-            f"The equation must give '{target}' itself. If '{left.strip()}' is that, delete it and the =."
+            f"The equation must give '{target}' itself. "
+            f"If '{left.strip()}' is that, delete it and the =."
         )
-    reader = _Reader(right if equals else text, names)
-    terms: dict[int | None, float] = {}
-    while not terms or not reader.finished:
-        sign = reader.take(_SIGN)
-        if terms and not sign:
-            raise reader.fault("+ or -")
-        number = reader.signed() if sign and reader.sees(_SIGN) else reader.number()
-        times = number is not None and reader.take(_TIMES)
-        place = reader.name()
-        if place is None and (number is None or times):
-            raise reader.fault("a number or an input")
-        if number is None and reader.take(_TIMES) and (number := reader.number()) is None:
-            raise reader.fault("a number")
-        if place in terms:
+    scanner = _Scanner(right if equals else text, names)
+    coefficients: dict[int | None, float] = {}  # by input, and None for the constant
+    while not coefficients or not scanner.finished:
+        place, coefficient = _term(scanner, is_first=not coefficients)
+        if place in coefficients:
             twice = "two constants" if place is None else f"'{names[place]}' twice"
             raise InputError(
                 f"The equation has {twice}. That is usually a misprint: check it, and join the terms."
             )
-        terms[place] = (-1 if sign == "-" else 1) * (1.0 if number is None else number)
-    return terms.get(None, 0.0), np.array([terms.get(place, 0.0) for place in range(len(names))])
+        coefficients[place] = coefficient
+    slopes = [coefficients.get(place, 0.0) for place in range(len(names))]
+    return coefficients.get(None, 0.0), np.array(slopes)
 
 
-def condition(text: str, names: Sequence[str]) -> tuple[Floats, Floats]:
-    """The box `lower < x <= upper` of a text such as "200 < MT <= 400 and ET > 2", over the inputs and their negatives.
+def parse_condition(text: str, names: Sequence[str]) -> tuple[Floats, Floats]:
+    """The box `lower < x <= upper` of a text such as "200 < MT <= 400 and ET > 2".
 
-    x < t is kept as -x > -t. The float just below t would do in Python, but a spreadsheet takes it for t.
+    It is over the inputs and then their negatives, and x < t is kept as -x > -t. The float just
+    below t would do in Python, but a spreadsheet takes that for t.
     """
-    lower, upper = np.full(2 * len(names), -np.inf), np.full(2 * len(names), np.inf)
+    lower = np.full(2 * len(names), -np.inf)
+    upper = np.full(2 * len(names), np.inf)
+    for place, relation, bound in _all_comparisons(text, names):
+        negative = place + len(names)
+        negated = 0 - bound  # which, unlike -bound, is never -0.0
+        if relation == ">":
+            lower[place] = max(lower[place], bound)
+        if relation in ("<=", "="):
+            upper[place] = min(upper[place], bound)
+        if relation == "<":
+            lower[negative] = max(lower[negative], negated)
+        if relation in (">=", "="):
+            upper[negative] = min(upper[negative], negated)
+    return lower, upper
+
+
+def _term(scanner: "_Scanner", is_first: bool) -> tuple[int | None, float]:
+    """The input and the coefficient of the next term: - 2.5x, + -2.5 * x, + x * 2.5, - x or + 3."""
+    sign = scanner.take(_SIGN)
+    if not sign and not is_first:
+        raise scanner.fault("+ or -")
+    number = scanner.signed_number() if sign and scanner.sees(_SIGN) else scanner.number()
+    needs_name = number is None or scanner.take(_TIMES)
+    place = scanner.name()
+    if place is None and needs_name:
+        raise scanner.fault("a number or an input")
+    if number is None:
+        number = scanner.number() if scanner.take(_TIMES) else 1.0
+    if number is None:
+        raise scanner.fault("a number")
+    return place, -number if sign == "-" else number
+
+
+def _all_comparisons(text: str, names: Sequence[str]) -> list[_Comparison]:
     if text.strip().lower() in _ALWAYS:
-        return lower, upper
-    reader = _Reader(text, names)
-    reader.take(_IF)
-    while True:
-        for place, relation, bound in _comparisons(reader):
-            for at, limit, above, within in (
-                (place, bound, ">", "<="),
-                (place + len(names), 0 - bound, "<", ">="),
-            ):
-                if relation == above:
-                    lower[at] = max(lower[at], limit)
-                elif relation in (within, "="):
-                    upper[at] = min(upper[at], limit)
-        if reader.finished:
-            return lower, upper
-        if not reader.take(_AND):
-            raise reader.fault("'and' (for 'or', give each case a rule of its own)")
+        return []
+    scanner = _Scanner(text, names)
+    scanner.take(_IF)
+    found = _comparisons(scanner)
+    while not scanner.finished:
+        if not scanner.take(_AND):
+            raise scanner.fault("'and' (for 'or', give each case a rule of its own)")
+        found += _comparisons(scanner)
+    return found
 
 
-def _comparisons(reader: "_Reader") -> list[tuple[int, str, float]]:
-    """One input between one or two bounds, each turned to read: input, relation, bound."""
+def _comparisons(scanner: "_Scanner") -> list[_Comparison]:
+    """One input with a bound before it, after it, or both."""
     found = []
-    if (place := reader.name()) is None:
-        bound, relation = reader.signed(), reader.relation()
-        if (place := reader.name()) is None:
-            raise reader.fault("an input")
-        found.append((place, relation.translate(str.maketrans("<>", "><")), bound))
-        if not reader.sees(_RELATION):
-            return found
-    return [*found, (place, reader.relation(), reader.signed())]
+    place = scanner.name()
+    if place is None:
+        bound = scanner.signed_number()
+        relation = scanner.relation()
+        place = scanner.name()
+        if place is None:
+            raise scanner.fault("an input")
+        found.append(_Comparison(place, relation.translate(_MIRRORED), bound))
+    if not found or scanner.sees(_RELATION):
+        found.append(_Comparison(place, scanner.relation(), scanner.signed_number()))
+    return found
 
 
-class _Reader:
+class _Scanner:
+    """Takes signs, numbers and the names of inputs from the start of a text."""
+
     def __init__(self, text: str, names: Sequence[str]) -> None:
-        self.rest, self.names = _plain(text), names
-        self.spellings = [_plain(name) for name in names]
+        self._rest = _as_typed(text)
+        self._names = names
+        self._spellings = [_as_typed(name) for name in names]
 
     @property
     def finished(self) -> bool:
-        return not self.rest
+        return not self._rest
 
     def fault(self, expected: str) -> InputError:
-        where = f"at '{self.rest[:20]}'" if self.rest else "at the end"
+        where = f"at '{self._rest[:_QUOTED_LENGTH]}'" if self._rest else "at the end"
         return InputError(
-            f"Expected {expected} {where}. Use decimal points, and the inputs {listed(self.names)}."
+            f"Expected {expected} {where}. Use decimal points, and the inputs {listed(self._names)}."
         )
 
     def sees(self, pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.match(self.rest))
+        return bool(pattern.match(self._rest))
 
     def take(self, pattern: re.Pattern[str]) -> str:
-        found = pattern.match(self.rest)
-        return self._advance(found.end()) if found else ""
+        """What `pattern` matches here, or ""."""
+        found = pattern.match(self._rest)
+        if not found:
+            return ""
+        self._advance(found.end())
+        return found[0]
 
     def relation(self) -> str:
         if not self.sees(_RELATION):
@@ -129,50 +163,56 @@ class _Reader:
         return self.take(_RELATION)
 
     def name(self) -> int | None:
-        """The input whose name comes next: the longest, in its own case if any fits so."""
-        fits = [place for place, name in enumerate(self.spellings) if _starts(self.rest, name)]
-        longest = max((len(self.spellings[place]) for place in fits), default=0)
-        fits = [place for place in fits if len(self.spellings[place]) == longest]
-        fits = [place for place in fits if self.rest.startswith(self.spellings[place])] or fits
-        if len(fits) != 1:
+        """The input whose name comes next: the longest, and in its own case if that is needed."""
+        fitting = {at: name for at, name in enumerate(self._spellings) if _starts(self._rest, name)}
+        length = max(map(len, fitting.values()), default=0)
+        longest = [place for place, name in fitting.items() if len(name) == length]
+        same_case = [place for place in longest if self._rest.startswith(fitting[place])]
+        found = same_case or longest
+        if len(found) != 1:
             return None
-        self._advance(longest)
-        return fits[0]
+        self._advance(length)
+        return found[0]
 
     def number(self) -> float | None:
-        found = _NUMBER.match(self.rest)
+        found = _NUMBER.match(self._rest)
         if not found:
             return None
-        power, end = found[2] or "0", found.end()
-        if not found[2] and (exponent := _EXPONENT.match(self.rest, end)):
-            if any(_starts(self.rest[end:], name) for name in self.spellings):
+        power, end = found["power"], found.end()
+        exponent = _EXPONENT.match(self._rest, end)
+        if exponent and not power:
+            if any(_starts(self._rest[end:], name) for name in self._spellings):  # 2E-3, with E
                 raise InputError(
-                    f"'{self.rest[: exponent.end()]}' could be one number or hold an input. Add a *, or write *10^."
+                    f"'{self._rest[: exponent.end()]}' could be one number or hold an input. "
+                    "Add a *, or write *10^."
                 )
             power, end = exponent[1], exponent.end()
-        value = float(f"{found[1]}e{power}")
+        value = float(f"{found['digits']}e{power or 0}")
         if not math.isfinite(value):
             raise self.fault("a smaller number")
         self._advance(end)
         return value
 
-    def signed(self) -> float:
-        sign, number = self.take(_SIGN), self.number()
+    def signed_number(self) -> float:
+        sign = self.take(_SIGN)
+        number = self.number()
         if number is None:
             raise self.fault("a number or an input")
         return -number if sign == "-" else number
 
-    def _advance(self, length: int) -> str:
-        taken, self.rest = self.rest[:length], self.rest[length:].lstrip()
-        return taken
+    def _advance(self, length: int) -> None:
+        self._rest = self._rest[length:].lstrip()
 
 
 def _starts(text: str, name: str) -> bool:
-    after = text[len(name) : len(name) + 1]
-    return text[: len(name)].lower() == name.lower() and not (after.isalnum() or after == "_")
+    """Whether `text` starts with the whole word `name`, in any case."""
+    following = text[len(name) : len(name) + 1]
+    word_goes_on = following.isalnum() or following == "_"
+    return text[: len(name)].lower() == name.lower() and not word_goes_on
 
 
-def _plain(text: str) -> str:
+def _as_typed(text: str) -> str:
     """Printed signs as typed ones. Raised digits become ^, so that 10² is never read as 102."""
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+", lambda raised: "^" + raised[0].translate(_RAISED), text)
-    return re.sub(r" ?/ ?", "/", " ".join(text.translate(str.maketrans(_SPELLINGS)).split()))
+    text = re.sub(f"[{_RAISED}]+", lambda raised: "^" + raised[0].translate(_LOWERED), text)
+    text = " ".join(text.translate(_AS_TYPED).split())
+    return re.sub(r" ?/ ?", "/", text)

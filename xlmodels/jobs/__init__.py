@@ -116,6 +116,7 @@ def inspect(
 
 def score(model: Model, rows: Any, level: float = 0.95) -> dict[str, Any]:
     """The columns Prediction, Lower, Upper and Check."""
+    rows = model.bind(rows)
     prediction = model.predict(rows)
     bounds = np.full((len(prediction), 2), np.nan)
     checked_level(level)
@@ -139,7 +140,7 @@ def predict(
     from xlmodels.workbook.predictions import write_predictions
 
     table = read(source, sheet, wanted=model.inputs)
-    columns = score(model, table.cells_for(model.columns), level)
+    columns = score(model, table, level)
     write_predictions(source, table, columns, out)
     return columns
 
@@ -151,7 +152,7 @@ def export(model: Model, out: Path, rows: Any = None, name: str | None = None) -
     from xlmodels.workbook.output import save_fresh
 
     if isinstance(rows, Path):
-        rows = read(rows, wanted=model.inputs).cells_for(model.columns)
+        rows = read(rows, wanted=model.inputs)
     save_fresh(calculator.export(model, study_name(name or model.target), rows), out)
 
 

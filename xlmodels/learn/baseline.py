@@ -6,10 +6,10 @@ from functools import wraps
 
 import numpy as np
 
+from xlmodels.arrays import Floats
 from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.learn.preprocessing.warp import Warp, limited
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats
 from xlmodels.model.features import Encoding, Number, inputs_of
 from xlmodels.model.fitted import Blend, Fitted, Predictor
 from xlmodels.model.forms.rules.rules import Rules

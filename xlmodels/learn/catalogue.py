@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from xlmodels.arrays import Floats
 from xlmodels.learn.sample import IMPORTING, Learner, Sample
-from xlmodels.model.arrays import Floats
 from xlmodels.model.fitted import Fitted
 from xlmodels.names import match
 

@@ -9,17 +9,18 @@ from typing import cast
 
 import numpy as np
 
+from xlmodels.arrays import Floats
 from xlmodels.learn import blend
 from xlmodels.learn.imitate import imagine
 from xlmodels.learn.preprocessing.encode import Scale, plain, signs
 from xlmodels.learn.preprocessing.warp import as_size
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.stepwise import Leaf, Problem, grow, price
-from xlmodels.model.arrays import Floats
 from xlmodels.model.features import Blank, Encoding, Feature, Number, inputs_of
-from xlmodels.model.fitted import Fitted, Link, Predictor
+from xlmodels.model.fitted import Fitted, Predictor
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.inputs import Input
+from xlmodels.model.link import Link
 
 MOST_TESTED = 4000
 IMAGINED = 3000

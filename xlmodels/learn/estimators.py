@@ -12,11 +12,11 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
+from xlmodels.arrays import Floats
 from xlmodels.learn import m5p
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.preprocessing import smoter
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats
 from xlmodels.model.fitted import Fitted
 from xlmodels.model.inputs import Input
 from xlmodels.names import label, level_key

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.preprocessing.encode import Scale
 from xlmodels.learn.preprocessing.warp import Warp
-from xlmodels.model.arrays import Floats, Ints
-from xlmodels.model.forms.kernel import Points, Shape
+from xlmodels.model.distances import Points
+from xlmodels.model.forms.kernel import Shape
 
 SHAPES: tuple[Shape, ...] = ("matern52", "matern32")
 MOST_SEARCHED = 2_500  # rows

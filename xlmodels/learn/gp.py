@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import cho_solve
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.baseline import correcting
 from xlmodels.learn.evidence import SHAPES, Process, factor, search
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.preprocessing.warp import Warp, as_size, limited
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.fitted import Blend, Fitted, Predictor
 from xlmodels.model.forms.kernel import Kernel
 

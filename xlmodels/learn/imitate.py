@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from xlmodels.arrays import Floats
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats
 
 MIX = (-0.25, 0.5)  # the share of the way; moving away fills the corners of the tested ranges
 SWAP = 0.15  # the share of inputs taken whole

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.preprocessing.encode import Scale, plain, signs
 from xlmodels.learn.sample import IMPORTING, Sample
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from xlmodels.arrays import Floats, Ints, require
 from xlmodels.learn.preprocessing.encode import Scale
-from xlmodels.model.arrays import Floats, Ints, require
 from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.forms.network import Network
 from xlmodels.model.forms.rules.rules import Rules

@@ -7,7 +7,7 @@ from functools import wraps
 from threading import RLock
 from typing import Any
 
-from xlmodels.model.arrays import Floats, Ints
+from xlmodels.arrays import Floats, Ints
 from xlmodels.model.fitted import Fitted
 from xlmodels.model.inputs import Input
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
+from xlmodels.arrays import Ints
 from xlmodels.learn.catalogue import Ensemble
 from xlmodels.learn.preprocessing.encode import at_most, plain
 from xlmodels.learn.sample import Learner, Sample
-from xlmodels.model.arrays import Ints
 
 MOST_ROWS = 10_000  # enough to rank settings
 # Sized so that a recipe's searches take under a minute on 700 rows.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlmodels.model.arrays import Bools, Floats, Ints, blocks
+from xlmodels.arrays import Bools, Floats, Ints, blocks
 
 QUIET = 0.05  # a node whose deviation is under this share of the root's is not split
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xlmodels.model.arrays import Bools, Floats, Ints
+from xlmodels.arrays import Bools, Floats, Ints
 
 MOST_LEAVES = 8
 LEAST_ROWS = 10  # tested rows in a leaf

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.optimize import lsq_linear
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.preprocessing.encode import signs
 from xlmodels.learn.preprocessing.warp import Warp
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.features import Encoding, Feature, Number
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from xlmodels.model.arrays import Floats, Ints, blocks, require, require_finite
+from xlmodels.arrays import Bools, Floats, Ints, blocks, require, require_finite
+from xlmodels.model.distances import Points
 from xlmodels.model.features import Encoding
-from xlmodels.model.forms.kernel import Points
 
 
 @dataclass(frozen=True, eq=False)
 class Domain:
-    """Distance is measured after `encoding` and `projection`. A row is far if no tested row is within `reach`.
+    """`raw` holds the tested inputs, and `rows` says where each stood in the data.
 
-    `raw` holds the tested inputs, and `rows` says where each stood in the data.
+    Distances are measured after `encoding` and `projection`.
     """
 
     raw: Floats
@@ -24,26 +24,37 @@ class Domain:
     reach: float
 
     def __post_init__(self) -> None:
-        require(
-            self.raw.ndim == 2 and len(self.raw) and self.rows.shape == (len(self.raw),),
-            "a number per row",
-        )
-        require_finite(self.projection, len(self.encoding.features), len(self.encoding.features))
+        require(self.raw.ndim == 2 and len(self.raw), "some tested rows")
+        require(self.rows.shape == (len(self.raw),), "a number per row")
+        width = len(self.encoding.features)
+        require_finite(self.projection, width, width)
+
+    def is_far(self, raw: Floats) -> Bools:
+        """For each row, whether no tested row is within `reach`."""
+        _, distances = self.nearest(raw)
+        return distances[:, 0] > self.reach
+
+    def nearest_rows(self, raw: Floats, count: int) -> Ints:
+        """For each row, the data's numbers of the `count` nearest tested rows."""
+        places, _ = self.nearest(raw, count)
+        return self.rows[places]
+
+    def nearest(self, raw: Floats, count: int = 1) -> tuple[Ints, Floats]:
+        """For each row, the places of the `count` nearest tested rows, and their distances."""
+        x = self.encoding(raw) @ self.projection
+        count = min(count, len(self.rows))
+        places = np.empty((len(x), count), np.int64)
+        squares = np.empty((len(x), count))
+        for block in blocks(len(x), len(self.rows)):
+            squared = self._points.squared(x[block])
+            rows = np.arange(len(squared))
+            for rank in range(count):
+                best = squared.argmin(axis=1)
+                places[block, rank] = best
+                squares[block, rank] = squared[rows, best]
+                squared[rows, best] = np.inf
+        return places, np.sqrt(squares)
 
     @cached_property
     def _points(self) -> Points:
         return Points(self.encoding(self.raw) @ self.projection)
-
-    def nearest(self, raw: Floats, count: int = 1) -> tuple[Ints, Floats]:
-        """Per row, the places in `raw` of the `count` nearest tested rows, and their distances."""
-        x = self.encoding(raw) @ self.projection
-        places = np.empty((len(x), min(count, len(self.rows))), np.int64)
-        squares = np.empty(places.shape)
-        for block in blocks(len(x), len(self.rows)):
-            squared = self._points.squared(x[block])
-            rows = np.arange(len(squared))
-            for rank in range(places.shape[1]):
-                places[block, rank] = best = squared.argmin(axis=1)
-                squares[block, rank] = squared[rows, best]
-                squared[rows, best] = np.inf
-        return places, np.sqrt(squares)

@@ -1,101 +1,155 @@
-"""From raw inputs to the target's units: encoding, form and target transform, alone or blended."""
+"""From raw inputs to the target's units: an encoding, a form and a link, alone or blended."""
 
 import math
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from xlmodels.model.arrays import Floats, require
-from xlmodels.model.features import Encoding
+from xlmodels.arrays import Floats, Ints, blocks, require
+from xlmodels.expression.worksheet import Term
+from xlmodels.model.features import Encoding, inputs_of
+from xlmodels.model.forms.form import Equations, FormulaSheet
 from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.forms.network import Network
 from xlmodels.model.forms.rules.rules import Rules
+from xlmodels.model.link import Link
+from xlmodels.model.shapley import shapley_by_trial
 
-Form = Rules | Kernel | Network
+# The forms that a model file may hold. Loading builds no other.
+StoredForm = Rules | Kernel | Network
+
+EFFORT = 40_000  # the `Form.cost` that explaining one row against one background row may take
+OVERHEAD = 20  # the cost of a prediction apart from its features and its form
+EXPLAINED_WIDTH = 256  # rows are explained in blocks as if they were this wide
 
 
-@dataclass(frozen=True)
-class Link:
-    """The target transform: y itself at `power` 1, ln y at 0, y**power between. Results stay within the limits."""
+class _Fitted(ABC):
+    """What a predictor and a blend have in common."""
 
-    power: float = 1.0
-    low: float = -math.inf
-    high: float = math.inf
+    link: Link
 
-    def __post_init__(self) -> None:
-        require(
-            0 <= self.power <= 1 and self.low < self.high, "a power from 0 to 1 and ordered limits"
-        )
+    @abstractmethod
+    def __call__(self, raw: Floats) -> Floats:
+        """The prediction for each row."""
 
-    def forward(self, y: Floats) -> Floats:
-        if self.power == 1:
-            return y
-        return np.log(np.maximum(y, 1e-300)) if self.power == 0 else np.maximum(y, 0) ** self.power
+    @property
+    @abstractmethod
+    def predictors(self) -> list["Predictor"]:
+        """Every predictor inside."""
 
-    def inverse(self, z: Floats) -> Floats:
-        if self.power != 1:
-            z = (
-                np.exp(np.minimum(z, 700))
-                if self.power == 0
-                else np.maximum(z, 0) ** (1 / self.power)
-            )
-        return (
-            z
-            if self.low == -math.inf and self.high == math.inf
-            else np.clip(z, self.low, self.high)
-        )
+    @abstractmethod
+    def _formula_terms(self, sheet: FormulaSheet, title: str) -> list[Term]:
+        """Terms that add up to the result, before the link's inverse."""
+
+    @property
+    def equations(self) -> Equations | None:
+        """The rules that a checker can follow, if there are such."""
+        return None
+
+    @property
+    def holds_tests(self) -> bool:
+        return any(part.form.holds_tests for part in self.predictors)
+
+    @cached_property
+    def used_inputs(self) -> Ints:
+        used = {place for part in self.predictors for place in part.encoding.inputs}
+        return np.array(sorted(used), dtype=np.int64)
+
+    def formula(self, sheet: FormulaSheet, title: str) -> Term:
+        """Write the steps of the calculation, and return a reference to the result."""
+        total = sheet.total(title, self._formula_terms(sheet, title))
+        return sheet.step(title, self.link.inverse_formula(total))
+
+    def contributions(self, raw: Floats, background: Floats, effort: int = EFFORT) -> Floats:
+        """For each row, the mean prediction for `background`, then each input's Shapley value."""
+        result = np.zeros((len(raw), 1 + raw.shape[1]))
+        result[:, 0] = self(background).mean()
+        for block in blocks(len(raw), EXPLAINED_WIDTH):
+            result[block, 1 + self.used_inputs] = self._shapley(raw[block], background, effort)
+        return result
+
+    def _shapley(self, raw: Floats, background: Floats, effort: int) -> Floats:
+        cost = sum(OVERHEAD + part.form.width + part.form.cost for part in self.predictors)
+        return shapley_by_trial(self, raw, background, self.used_inputs, effort // cost)
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
+class Predictor(_Fitted):
+    """The link's inverse of a form, at the encoding's features."""
+
     encoding: Encoding
-    form: Form
+    form: StoredForm
     link: Link = Link()
 
     def __post_init__(self) -> None:
-        require(
-            self.form.width == len(self.encoding.features), "a feature for each column of the form"
-        )
+        require(self.form.width == len(self.encoding.features), "a form as wide as its encoding")
 
     def __call__(self, raw: Floats) -> Floats:
-        return self.link.inverse(
-            self.form(raw if self.encoding.leaves_alone(raw) else self.encoding(raw))
-        )
+        x = raw if self.encoding.leaves_alone(raw) else self.encoding(raw)
+        return self.link.inverse(self.form(x))
+
+    @property
+    def predictors(self) -> list["Predictor"]:
+        return [self]
+
+    @cached_property
+    def equations(self) -> Equations | None:
+        return self.form.equations(self.encoding, self.link)
+
+    def _formula_terms(self, sheet: FormulaSheet, title: str) -> list[Term]:
+        return self.form.formula(sheet, self.encoding)
+
+    def _shapley(self, raw: Floats, background: Floats, effort: int) -> Floats:
+        # A form's own values are the predictor's only if nothing mixes inputs before or after it.
+        if self.link.is_identity and self._owners is not None:
+            exact = self.form.shapley(self.encoding(raw), self.encoding(background), self._owners)
+            if exact is not None:
+                return exact
+        return super()._shapley(raw, background, effort)
+
+    @cached_property
+    def _owners(self) -> Floats | None:
+        """For each feature, 1 at the used input that it comes from. None if one reads several."""
+        if any(len(inputs_of(feature)) > 1 for feature in self.encoding.features):
+            return None
+        return (self.encoding.sources[:, None] == self.used_inputs).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
-    """The weighted sum of its parts' results, passed through its own link."""
+class Blend(_Fitted):
+    """The link's inverse of the weighted sum of its parts' results."""
 
     parts: "tuple[Predictor | Blend, ...]"
     weights: tuple[float, ...]
     link: Link = Link()
 
     def __post_init__(self) -> None:
-        require(
-            0 < len(self.parts) == len(self.weights) and math.isfinite(sum(self.weights)),
-            "a weight per part",
-        )
+        require(0 < len(self.parts) == len(self.weights), "a weight per part")
+        require(math.isfinite(sum(self.weights)), "finite weights")
 
     def __call__(self, raw: Floats) -> Floats:
-        return self.link.inverse(
-            np.array(self.weights) @ np.array([part(raw) for part in self.parts])
-        )
+        results = np.array([part(raw) for part in self.parts])
+        return self.link.inverse(np.array(self.weights) @ results)
+
+    @property
+    def predictors(self) -> list[Predictor]:
+        return [predictor for part in self.parts for predictor in part.predictors]
+
+    def contributions(self, raw: Floats, background: Floats, effort: int = EFFORT) -> Floats:
+        if not self.link.is_identity:
+            return super().contributions(raw, background, effort)
+        # Shapley values add up, so each part can be explained in its own best way.
+        share = effort // len(self.parts)
+        explained = [part.contributions(raw, background, share) for part in self.parts]
+        return np.tensordot(self.weights, explained, axes=1)
+
+    def _formula_terms(self, sheet: FormulaSheet, title: str) -> list[Term]:
+        return [
+            part.formula(sheet, f"{title}, part {place}").times(weight)
+            for place, (part, weight) in enumerate(zip(self.parts, self.weights, strict=True), 1)
+        ]
 
 
 Fitted = Predictor | Blend
-
-
-def predictors(fitted: Fitted) -> Iterator[Predictor]:
-    """Every predictor inside `fitted`."""
-    if isinstance(fitted, Predictor):
-        yield fitted
-    else:
-        for part in fitted.parts:
-            yield from predictors(part)
-
-
-def has_kernel(fitted: Fitted) -> bool:
-    """A kernel's centres are training inputs, so they go wherever the model is sent."""
-    return any(isinstance(part.form, Kernel) for part in predictors(fitted))

@@ -1,4 +1,8 @@
-"""Prediction intervals. A bound is `link.inverse(link.forward(prediction) + offset * spread(inputs))`."""
+"""Prediction intervals.
+
+A bound is `link.inverse(link.forward(prediction) + offset * spread(inputs))`. The two kinds of
+band differ in where their offsets come from.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -8,9 +12,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from xlmodels.arrays import Floats, require, require_finite
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Floats, require, require_finite
-from xlmodels.model.fitted import Fitted, Link
+from xlmodels.model.fitted import Fitted
+from xlmodels.model.link import Link
+
+DEFAULT_LEVEL = 0.95
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,7 +27,7 @@ class _Band(ABC):
 
     @abstractmethod
     def offsets(self, level: float) -> tuple[float, float]:
-        """The offsets of a two-sided interval. Raises InputError if the data cannot support `level`."""
+        """The offsets of a two-sided interval. InputError if the data cannot support `level`."""
 
     @abstractmethod
     def lower_offset(self, level: float) -> float:
@@ -33,16 +40,16 @@ class _Band(ABC):
     def bounds(self, raw: Floats, prediction: Floats, *offsets: float) -> Floats:
         """One column per offset."""
         spread = 1.0 if self.spread is None else self.spread(raw)[:, None]
-        return self.link.inverse(
-            self.link.forward(prediction)[:, None] + np.array(offsets) * spread
-        )
+        middle = self.link.forward(prediction)[:, None]
+        return self.link.inverse(middle + np.array(offsets) * spread)
 
 
 @dataclass(frozen=True, eq=False)
 class Conformal(_Band):
-    """Offsets read from held-out errors. `scores` are observed minus predicted, in link units per unit of spread.
+    """Offsets read from held-out errors.
 
-    If whole `studies` were held out, their errors are alike, and all are `worth` only so many independent ones.
+    `scores` are observed minus predicted, on the link's scale and per unit of spread. If whole
+    `studies` were held out, their errors are alike, and are `worth` only so many independent ones.
     """
 
     scores: Floats
@@ -54,33 +61,38 @@ class Conformal(_Band):
         require(self.studies >= 0 and self.worth >= 1, "errors worth at least one")
 
     def offsets(self, level: float) -> tuple[float, float]:
-        width = self._limit(np.abs(self.scores), level, (1 + checked_level(level)) / 2)
+        width = self._limit(np.abs(self.scores), level, _one_sided(level))
         return -width, width
 
     def lower_offset(self, level: float) -> float:
         return -self._limit(-self.scores, checked_level(level), level)
 
     def caveat(self, level: float) -> str:
-        needed = _needed(level)
-        if not 0 < self.studies < needed:
+        if not self._has_too_few_studies(level):
             return ""
         return (
-            f"A {level * 100:g}% interval for a new study needs {needed} studies, and there are {self.studies}. "
-            "It has been widened on the assumption that errors are normal, so take it as a rough guide."
+            f"A {level * 100:g}% interval for a new study needs {_errors_needed(level)} studies, "
+            f"and there are {self.studies}. It has been widened on the assumption that errors are "
+            "normal, so take it as a rough guide."
         )
 
-    def _limit(self, scores: Floats, level: float, one_sided: float) -> float:
+    def _limit(self, scores: Floats, level: float, one_sided_level: float) -> float:
         """The value that a share `level` of new scores stay under."""
-        count, needed = len(scores), _needed(level)
+        count = len(scores)
+        needed = _errors_needed(level)
         if count < needed:
             raise InputError(
                 f"A {level * 100:g}% bound needs {needed} rows, and this model has {count}."
             )
-        rank = math.ceil(_exact(level) * (count + 1))
+        rank = math.ceil(_as_fraction(level) * (count + 1))
         limit = float(np.partition(scores, rank - 1)[rank - 1])
-        if 0 < self.studies < needed:
-            return max(limit, math.sqrt(np.mean(scores**2)) * _student(one_sided, self.worth))
+        if self._has_too_few_studies(level):
+            if_normal = math.sqrt(np.mean(scores**2)) * _student(one_sided_level, self.worth)
+            return max(limit, if_normal)
         return limit
+
+    def _has_too_few_studies(self, level: float) -> bool:
+        return 0 < self.studies < _errors_needed(level)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,14 +103,12 @@ class Normal(_Band):
     sd: float
 
     def __post_init__(self) -> None:
-        require(
-            math.isfinite(self.mean) and 0 < self.sd < math.inf,
-            "a finite mean and a positive deviation",
-        )
+        require(math.isfinite(self.mean), "a finite mean")
+        require(0 < self.sd < math.inf, "a positive deviation")
 
     def offsets(self, level: float) -> tuple[float, float]:
-        low = self.lower_offset((1 + checked_level(level)) / 2)
-        return low, -2 * self.mean - low
+        low = self.lower_offset(_one_sided(level))
+        return low, -2 * self.mean - low  # as far above -mean as `low` is below it
 
     def lower_offset(self, level: float) -> float:
         return -NormalDist(self.mean, self.sd).inv_cdf(checked_level(level))
@@ -113,16 +123,23 @@ def checked_level(level: float) -> float:
     return level
 
 
-def _exact(level: float) -> Fraction:
+def _one_sided(level: float) -> float:
+    """The share of results beyond one end of a two-sided interval at `level`."""
+    return (1 + checked_level(level)) / 2
+
+
+def _as_fraction(level: float) -> Fraction:
+    """The level as it was typed. In floats, 0.95 / (1 - 0.95) is just under 19."""
     return Fraction(str(float(checked_level(level))))
 
 
-def _needed(level: float) -> int:
+def _errors_needed(level: float) -> int:
     """The fewest independent errors whose largest bounds a new one at `level`."""
-    return math.ceil(_exact(level) / (1 - _exact(level)))
+    share = _as_fraction(level)
+    return math.ceil(share / (1 - share))
 
 
 def _student(level: float, freedom: float) -> float:
-    """An upper quantile of Student's t, by Wallace's approximation."""
+    """An upper quantile of Student's t, by Wallace's approximation. SciPy is slow to import."""
     normal = NormalDist().inv_cdf(level) * (8 * freedom + 3) / (8 * freedom + 1)
     return math.sqrt(freedom * math.expm1(normal**2 / freedom))

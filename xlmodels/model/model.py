@@ -5,30 +5,49 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from xlmodels.arrays import Bools, Floats, require
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Bools, Floats, require
+from xlmodels.files import replace_file
+from xlmodels.model.binding import BoundRows, bind
 from xlmodels.model.domain import Domain
-from xlmodels.model.features import inputs_of
-from xlmodels.model.file import container as storage
-from xlmodels.model.fitted import Fitted, predictors
-from xlmodels.model.inputs import Input, read_rows
-from xlmodels.model.intervals import Band
+from xlmodels.model.file.container import pack, unpack
+from xlmodels.model.fitted import Fitted
+from xlmodels.model.forms.form import Equations, PrintedRule
+from xlmodels.model.inputs import Input
+from xlmodels.model.intervals import DEFAULT_LEVEL, Band
+from xlmodels.model.printing import Printer
 
 if TYPE_CHECKING:
     import pandas as pd
 
+NEAREST_NAMED = 3  # tested rows that a message about a far combination points to
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A fitted model with its intervals and its training domain.
+    """A fitted model, with its intervals and what it was tested on.
 
-    Wherever a method takes `rows`, give a DataFrame, matched by column name, or lists in the order of `inputs`.
-    A row with a blank where training had none, an unknown category, text for a number, or an input far outside the
-    tested range gives NaN, and `check` says why. With `strict=False` it gives a number all the same.
+    Get one from `xlmodels.fit` or `xlmodels.load`.
+
+    Wherever a method takes `rows`, give a DataFrame, whose columns are found by name, or lists of
+    values in the order of `inputs`. A row gives NaN if it has a blank where training had none, an
+    unknown category, an unreadable cell, or an input far outside the tested range. `check` says
+    which.
+
+    Attributes
+    ----------
+    target, unit : str
+        What is predicted, and its unit if the data gave one.
+    learner : str
+        The kind of model, such as "blend".
+    inputs : list of str
+        The names of the inputs, in order.
+    provenance : dict
+        The version, seed, settings, data fingerprint and held-out scores.
     """
 
     target: str
@@ -44,27 +63,12 @@ class Model:
     def __post_init__(self) -> None:
         width = len(self.columns)
         require(0 < width == len(set(self.inputs)), "inputs with distinct names")
-        require(
-            self.background.shape[1:] == (width,) and len(self.background),
-            "background rows of every input",
-        )
-        require(
-            self.domain is None or self.domain.raw.shape[1] == width, "tested rows of every input"
-        )
-        spread = self.band and self.band.spread
-        encodings = [
-            part.encoding
-            for fitted in (self.fitted, spread)
-            if fitted
-            for part in predictors(fitted)
-        ]
-        encodings += [self.domain.encoding] if self.domain else []
-        used = {
-            place
-            for encoding in encodings
-            for feature in encoding.features
-            for place in inputs_of(feature)
-        }
+        require(self.background.shape[1:] == (width,), "background rows of every input")
+        require(len(self.background), "some background rows")
+        used = {place for part in self.functions for place in part.used_inputs.tolist()}
+        if self.domain:
+            require(self.domain.raw.shape[1] == width, "tested rows of every input")
+            used |= self.domain.encoding.inputs
         require(used <= set(range(width)), "features of known inputs")
 
     def __repr__(self) -> str:
@@ -72,106 +76,247 @@ class Model:
 
     @property
     def inputs(self) -> list[str]:
-        """The input names, in order."""
         return [column.name for column in self.columns]
 
     def predict(self, rows: Any, strict: bool = True) -> Floats:
-        """The prediction for each row, shape (n,)."""
-        raw, refused = self.read(rows, strict)
-        return _void(self.fitted(raw), refused)
+        """The prediction for each row.
 
-    def interval(self, rows: Any, level: float = 0.95, strict: bool = True) -> Floats:
-        """The range expected to hold a share `level` of test results, shape (n, 2)."""
+        Parameters
+        ----------
+        rows : DataFrame, or lists of values in the order of `inputs`
+        strict : bool, default=True
+            If False, no row is refused, and what cannot be read counts as a blank.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> model.predict([[200, 400], [0.2, 400]]).round()  # the second has metres for mm
+        array([80., nan])
+        """
+        raw, refused = self.read(rows, strict)
+        return _voided(self.fitted(raw), refused)
+
+    def interval(self, rows: Any, level: float = DEFAULT_LEVEL, strict: bool = True) -> Floats:
+        """The range that is expected to hold a share of test results.
+
+        Parameters
+        ----------
+        rows, strict
+            As for `predict`.
+        level : float, default=0.95
+            That share. InputError is raised if the model has too few tests for it.
+
+        Returns
+        -------
+        ndarray of shape (n, 2)
+            The lower and the upper bound.
+
+        Examples
+        --------
+        >>> model.interval([[200, 400]], level=0.9).round()
+        array([[77., 83.]])
+        """
         return self._bounds(rows, strict, *self._band.offsets(level))
 
-    def lower_bound(self, rows: Any, level: float = 0.95, strict: bool = True) -> Floats:
-        """The value that a share `level` of test results exceed, shape (n,). At 0.95, the characteristic value."""
+    def lower_bound(self, rows: Any, level: float = DEFAULT_LEVEL, strict: bool = True) -> Floats:
+        """The value that a share of test results exceed. At 0.95 it is the characteristic value.
+
+        Parameters
+        ----------
+        rows, level, strict
+            As for `interval`.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+
+        Examples
+        --------
+        >>> model.lower_bound([[200, 400]]).round()
+        array([77.])
+        """
         return self._bounds(rows, strict, self._band.lower_offset(level))[:, 0]
 
     def check(self, rows: Any) -> list[str]:
-        """Per row, "" inside the training domain, else the reason."""
-        raw, cells = read_rows(self.columns, rows)
-        outside = self._outside(raw, self._limits["low"], self._limits["high"])
-        empty: Any = np.isnan(raw).all(axis=1)
-        reasons = ["the row is empty" if blank else "" for blank in empty]
-        for row in np.flatnonzero(outside.any(axis=1) & ~empty):
-            reasons[row] = "; ".join(
-                self.columns[at].fault(cells[at][row]) for at in np.flatnonzero(outside[row])
-            )
+        """For each row, "" if it is like the tested ones, and otherwise the reason.
+
+        Parameters
+        ----------
+        rows
+            As for `predict`.
+
+        Examples
+        --------
+        >>> model.check([[200, 400], [0.2, 400]])
+        ['', 'b (mm) is 0.2, far outside the tested range 150 to 300']
+        """
+        bound = self.bind(rows)
+        is_empty: Any = np.isnan(bound.raw).all(axis=1)
+        is_outside = self._limits.untested(bound.raw)
+        has_fault = is_outside.any(axis=1)
+
+        reasons = ["the row is empty" if empty else "" for empty in is_empty]
+        for row in np.flatnonzero(has_fault & ~is_empty):
+            places = np.flatnonzero(is_outside[row]).tolist()
+            reasons[row] = "; ".join(self.columns[at].fault(bound.cells[at][row]) for at in places)
         if self.domain:
-            inside = np.flatnonzero(~outside.any(axis=1) & ~empty)
-            far = inside[self.domain.nearest(raw[inside])[1][:, 0] > self.domain.reach]
-            for row, places in zip(far, self.domain.nearest(raw[far], 3)[0], strict=True):
-                nearest = ", ".join(map(str, self.domain.rows[places]))
+            in_range = np.flatnonzero(~has_fault & ~is_empty)
+            far = in_range[self.domain.is_far(bound.raw[in_range])]
+            nearest = self.domain.nearest_rows(bound.raw[far], NEAREST_NAMED)
+            for row, numbers in zip(far, nearest, strict=True):
                 reasons[row] = (
-                    f"this combination of inputs is far from all tested ones (nearest rows: {nearest})"
+                    "this combination of inputs is far from all tested ones "
+                    f"(nearest rows: {', '.join(map(str, numbers))})"
                 )
         return reasons
 
-    def nearest(self, rows: Any, count: int = 3) -> list[list[int]]:
-        """Per row, the numbers of the nearest tested rows in the training data, nearest first."""
+    def nearest(self, rows: Any, count: int = NEAREST_NAMED) -> list[list[int]]:
+        """For each row, the numbers of the nearest rows of the training data, nearest first.
+
+        Parameters
+        ----------
+        rows
+            As for `predict`. A refused row gets an empty list.
+        count : int, default=3
+
+        Examples
+        --------
+        >>> tests.loc[model.nearest([[200, 400]], count=1)[0], ["b (mm)", "d (mm)"]]
+            b (mm)  d (mm)
+        12     200     400
+        """
         if self.domain is None:
             raise InputError("This model was typed in, so it holds no tested rows.")
         raw, refused = self.read(rows)
-        found = self.domain.rows[self.domain.nearest(raw, count)[0]].tolist()
+        found = self.domain.nearest_rows(raw, count).tolist()
         return [[] if void else numbers for void, numbers in zip(refused, found, strict=True)]
 
     def explain(self, rows: Any, strict: bool = True) -> pd.DataFrame:
-        """Shapley values in the target's units: "base", then a column per input. Each row sums to the prediction."""
-        import pandas as pd
+        """What each input adds to each prediction: its Shapley value, in the target's unit.
+
+        Parameters
+        ----------
+        rows, strict
+            As for `predict`.
+
+        Returns
+        -------
+        DataFrame
+            The column "base", then one for each input. Each row sums to the prediction.
+
+        Examples
+        --------
+        >>> model.explain([[200, 400]]).sum(axis=1).round().tolist()
+        [80.0]
+        """
+        import pandas as pd  # slow to import, and not needed to predict
 
         index = rows.index if isinstance(rows, pd.DataFrame) else None
-        return pd.DataFrame(
-            self.contributions(rows, strict), index=index, columns=["base", *self.inputs]
-        )
-
-    def contributions(self, rows: Any, strict: bool = True) -> Floats:
-        """What `explain` gives, as an array of shape (n, 1 + inputs)."""
-        from xlmodels.model.explain import shapley
-
-        raw, refused = self.read(rows, strict)
-        return _void(shapley(self.fitted, raw, self.background), refused)
+        return pd.DataFrame(self.contributions(rows, strict), index, ["base", *self.inputs])
 
     def equations(self) -> pd.DataFrame:
-        """One row per leaf of a linear model or a model tree, in the user's units."""
-        from xlmodels.model.equations import equation_table
+        """The rules of a linear model or a model tree. Other models raise InputError.
 
-        return equation_table(self)
+        Returns
+        -------
+        DataFrame
+            A row for each rule: Rule, Condition, Equation, Rows and LaTeX, then the unrounded
+            intercept and coefficients.
+
+        Examples
+        --------
+        >>> model.equations()["Condition"].tolist()
+        ['always']
+        """
+        import pandas as pd  # slow to import, and not needed to predict
+
+        rules = self.printed_rules
+        columns = {
+            "Rule": range(1, len(rules) + 1),
+            "Condition": [rule.condition for rule in rules],
+            "Equation": [rule.equation for rule in rules],
+            "Rows": [rule.rows for rule in rules],
+            "LaTeX": [rule.latex for rule in rules],
+            "Intercept": self.rules.intercepts,
+        }
+        for term, coefficients in self.rules.coefficients.items():
+            header = Printer(self.columns).feature(term)
+            while header in columns:  # an input may be called "Rows"
+                header = f"({header})"
+            columns[header] = coefficients
+        return pd.DataFrame(columns)
 
     def save(self, path: str | Path) -> None:
-        """Write a data-only model file."""
-        from xlmodels.files import replace_file
+        """Write a model file, which holds only data. `xlmodels.load` reads it back.
 
+        Parameters
+        ----------
+        path : str or Path
+            By custom it ends in .xlmodel.
+
+        Examples
+        --------
+        >>> model.save("shear.xlmodel")
+        """
         replace_file(Path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        return storage.pack(self)
+        return pack(self)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Model:
-        return storage.unpack(content, cls)
+        return unpack(content, cls)
+
+    def bind(self, rows: Any, varied: int | None = None) -> BoundRows:
+        """`rows` bound to the inputs. Every method takes the result, and need not bind again."""
+        return bind(self.columns, rows, varied)
 
     def read(self, rows: Any, strict: bool = True) -> tuple[Floats, Bools]:
         """The raw matrix of `rows`, safe to evaluate, and which rows must give no result."""
-        raw, _ = read_rows(self.columns, rows)
-        least, most = self._limits["least"], self._limits["most"]
-        if ((raw >= least) & (raw <= most)).all():
-            return raw, np.zeros(len(raw), bool)
-        refused: Any = (
-            self._outside(raw, least, most).any(axis=1) | np.isnan(raw).all(axis=1)
-        ) & strict
-        raw[np.isinf(raw) | refused[:, None]] = np.nan
-        return raw, refused
+        raw = bind(self.columns, rows).raw
+        refused = np.zeros(len(raw), bool)
+        if self._limits.accept_all(raw):
+            return raw, refused
+        if strict:
+            refused |= self._limits.refused(raw).any(axis=1) | np.isnan(raw).all(axis=1)
+        return np.where(np.isinf(raw) | refused[:, None], np.nan, raw), refused
+
+    def contributions(self, rows: Any, strict: bool = True) -> Floats:
+        """What `explain` gives, as an array."""
+        raw, refused = self.read(rows, strict)
+        return _voided(self.fitted.contributions(raw, self.background), refused)
+
+    @property
+    def functions(self) -> list[Fitted]:
+        """The prediction, and the spread of the band if that varies."""
+        spread = self.band.spread if self.band else None
+        return [self.fitted, spread] if spread else [self.fitted]
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether the model has equations that can be printed."""
+        return self.fitted.equations is not None
+
+    @property
+    def rules(self) -> Equations:
+        if self.fitted.equations is None:
+            raise InputError(
+                f"A {self.learner} model has no equations. "
+                "Train 'equation', 'm5p' or 'linear' for those."
+            )
+        return self.fitted.equations
 
     @cached_property
-    def _limits(self) -> dict[str, Any]:
-        fields = ("low", "high", "least", "most", "blank")
-        return {
-            name: np.array([getattr(column, name) for column in self.columns]) for name in fields
-        }
+    def printed_rules(self) -> list[PrintedRule]:
+        return self.rules.printed(self.target, self.columns, self.background)
 
-    def _outside(self, raw: Floats, low: Floats, high: Floats) -> Bools:
-        return (raw < low) | (raw > high) | (np.isnan(raw) & ~self._limits["blank"])
+    @cached_property
+    def _limits(self) -> _Limits:
+        fields = ([getattr(column, name) for column in self.columns] for name in _Limits._fields)
+        return _Limits(*map(np.array, fields))
 
     @property
     def _band(self) -> Band:
@@ -183,9 +328,29 @@ class Model:
 
     def _bounds(self, rows: Any, strict: bool, *offsets: float) -> Floats:
         raw, refused = self.read(rows, strict)
-        return _void(self._band.bounds(raw, self.fitted(raw), *offsets), refused)
+        return _voided(self._band.bounds(raw, self.fitted(raw), *offsets), refused)
 
 
-def _void(results: Floats, refused: Bools) -> Floats:
+class _Limits(NamedTuple):
+    """Those fields of every `Input`, to test all cells of a raw matrix at once."""
+
+    low: Floats
+    high: Floats
+    least: Floats
+    most: Floats
+    blank: Bools
+
+    def accept_all(self, raw: Floats) -> bool:
+        """Whether every cell is filled and accepted, which is the usual case and quick to see."""
+        return bool(((raw >= self.least) & (raw <= self.most)).all())
+
+    def untested(self, raw: Floats) -> Bools:
+        return (raw < self.low) | (raw > self.high) | (np.isnan(raw) & ~self.blank)
+
+    def refused(self, raw: Floats) -> Bools:
+        return (raw < self.least) | (raw > self.most) | (np.isnan(raw) & ~self.blank)
+
+
+def _voided(results: Floats, refused: Bools) -> Floats:
     results[refused] = np.nan
     return results

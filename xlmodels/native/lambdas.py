@@ -1,4 +1,8 @@
-"""A program as named LAMBDAs. Its steps are too long for one name, so they run in a chain of hidden ones."""
+"""A program as named LAMBDAs.
+
+Its steps are too long for one name. So they run in a chain of hidden names, in which each link
+works out as many steps as fit, and hands what later steps need to the next.
+"""
 
 import re
 import unicodedata
@@ -7,9 +11,11 @@ from typing import NamedTuple
 
 from xlmodels.expression.worksheet import MOST_CHARACTERS, MOST_LET_NAMES, MOST_PARAMETERS
 from xlmodels.native.program import Program, Step, reference, referred, resolved
-from xlmodels.xlsx.naming import BAD_START, defined_name
+from xlmodels.native.translate import Result
+from xlmodels.xlsx.naming import LIKE_R1C1, defined_name
 
-_WHICH = "_xlpm.which"
+LONGEST_PARAMETER = 24  # characters; every link repeats its parameters
+_WHICH = "_xlpm.which"  # the number of the result that is wanted
 
 
 class Lambda(NamedTuple):
@@ -23,36 +29,39 @@ class Lambda(NamedTuple):
 def lambdas(
     name: str, inputs: Sequence[str], order: Sequence[int], program: Program
 ) -> list[Lambda]:
-    """A function for each result, then the chain. Empty if there are too many inputs for a LAMBDA.
+    """A function for each result, then the chain. None if there are too many inputs for a LAMBDA.
 
-    The functions take the inputs in `order`.
+    The functions take the `inputs` in `order`.
     """
-    parameters, found = _parameters(inputs), []
-    taken, passed = ",".join(parameters[place] for place in order), ",".join(parameters)
-    for which, title in enumerate(program.results, 1):
-        formula = f"_xlfn.LAMBDA({taken},{_link(name, 1)}({which},{passed}))"
-        found.append(
-            Lambda(defined_name(name, "" if which == 1 else title.lower()), formula, title)
-        )
-    narrow = all(len(step.members) <= MOST_PARAMETERS for step in program.steps.values())
-    chain = _chain(name, program) if narrow else []
-    return (
-        found + chain
-        if chain and all(len(item.formula) < MOST_CHARACTERS for item in found + chain)
-        else []
-    )
+    if any(len(step.members) > MOST_PARAMETERS for step in program.steps.values()):
+        return []
+    parameters = _parameters(inputs)
+    taken = ",".join(parameters[place] for place in order)
+    passed = ",".join(parameters)
+    functions = []
+    for which, result in enumerate(program.results, 1):
+        suffix = "" if result == Result.PREDICTION else result.lower()
+        formula = f"_xlfn.LAMBDA({taken},{_link_name(name, 1)}({which},{passed}))"
+        functions.append(Lambda(defined_name(name, suffix), formula, result))
+
+    chain = _Chain(name, program).links()
+    all_fit = all(len(each.formula) < MOST_CHARACTERS for each in functions + chain)
+    return functions + chain if chain and all_fit else []
 
 
 def _parameters(inputs: Sequence[str]) -> list[str]:
-    """The inputs' names, which Excel shows while a call is typed. It ignores case, so D and d must differ."""
-    taken: dict[str, str] = {}
+    """The inputs' names, which Excel shows as a call is typed. To Excel, D and d are the same."""
+    parameters: dict[str, str] = {}
     for place, name in enumerate(inputs, 1):
-        text = "_".join(re.findall("[A-Za-z0-9]+", "".join(map(_spelt, name))))[:24]
-        text = defined_name(text if text and not BAD_START.match(text) else f"x_{text}")
-        while text.casefold() in taken:
+        words = re.findall("[A-Za-z0-9]+", "".join(map(_spelt, name)))
+        text = "_".join(words)[:LONGEST_PARAMETER]
+        if not text or LIKE_R1C1.match(text):
+            text = f"x_{text}"
+        text = defined_name(text)
+        while text.casefold() in parameters:
             text += f"_{place}"
-        taken[text.casefold()] = f"_xlpm.{text}"
-    return list(taken.values())
+        parameters[text.casefold()] = f"_xlpm.{text}"
+    return list(parameters.values())
 
 
 def _spelt(character: str) -> str:
@@ -61,50 +70,63 @@ def _spelt(character: str) -> str:
     return f" {greek[1].lower()} " if greek else unicodedata.normalize("NFKD", character)[0]
 
 
-def _chain(name: str, program: Program) -> list[Lambda]:
-    """Each link works out as many steps as fit, and hands what later steps need to the next."""
-    formulas = {number: _formula(step) for number, step in program.steps.items()}
-    ending = f"CHOOSE({_WHICH},{','.join(term.text for term in program.results.values())})"
-    last_use = {
-        used: number
-        for number, text in [*formulas.items(), (1 << 30, ending)]
-        for used in referred(text)
-    }
-    end = program.width + len(formulas)
+class _Chain:
+    def __init__(self, name: str, program: Program) -> None:
+        self.name = name
+        self.first = program.width
+        self.end = program.next_number
+        self.formulas = {number: _formula(step) for number, step in program.steps.items()}
+        results = ",".join(term.text for term in program.results.values())
+        self.ending = f"CHOOSE({_WHICH},{results})"
+        readers = [*self.formulas.items(), (self.end, self.ending)]
+        self.last_reader = {used: number for number, text in readers for used in referred(text)}
 
-    def handed(start: int) -> list[str]:
+    def links(self) -> list[Lambda]:
+        """The hidden names, or none if some step cannot be handed all that it needs."""
+        formulas = [self._entrance()]
+        start = self.first
+        while start < self.end:
+            count = len(formulas) + 1
+            stop = self._furthest_stop(start, count)
+            if stop is None or len(self._handed(start)) > MOST_PARAMETERS:
+                return []
+            formulas.append(self._link(start, stop, count))
+            start = stop
+        return [
+            Lambda(_link_name(self.name, count), resolved(formula, "_xlpm.v_{}".format))
+            for count, formula in enumerate(formulas, 1)
+        ]
+
+    def _entrance(self) -> str:
+        """The first link refuses a range, which would be broadcast against the model's tables."""
+        parameters = ",".join(self._handed(self.first))
+        all_inputs = "&".join(map(reference, range(self.first)))
+        cell_count = f"IFERROR(ROWS({all_inputs})*COLUMNS({all_inputs}),1)"
+        onwards = f"{_link_name(self.name, 2)}({parameters})"
+        return f"_xlfn.LAMBDA({parameters},IF({cell_count}>1,#VALUE!,{onwards}))"
+
+    def _furthest_stop(self, start: int, count: int) -> int | None:
+        for stop in range(min(self.end, start + MOST_LET_NAMES), start, -1):
+            if len(self._link(start, stop, count)) < MOST_CHARACTERS:
+                return stop
+        return None
+
+    def _link(self, start: int, stop: int, count: int) -> str:
+        """The `count`-th link, which works out the steps from `start` up to `stop`."""
+        result = self.ending
+        if stop < self.end:
+            result = f"{_link_name(self.name, count + 1)}({','.join(self._handed(stop))})"
+        steps = "".join(f"{reference(at)},{self.formulas[at]}," for at in range(start, stop))
+        return f"_xlfn.LAMBDA({','.join(self._handed(start))},_xlfn.LET({steps}{result}))"
+
+    def _handed(self, start: int) -> list[str]:
+        """The parameters of a link that begins at step `start`. The first one gets every input."""
         needed = [
             number
             for number in range(start)
-            if number < program.width == start or last_use.get(number, 0) >= start
+            if start == self.first or self.last_reader.get(number, 0) >= start
         ]
         return [_WHICH, *map(reference, needed)]
-
-    def link(start: int, stop: int, count: int) -> str:
-        result = ending if stop == end else f"{_link(name, count + 1)}({','.join(handed(stop))})"
-        names = "".join(f"{reference(number)},{formulas[number]}," for number in range(start, stop))
-        return f"_xlfn.LAMBDA({','.join(handed(start))},_xlfn.LET({names}{result}))"
-
-    # A range would be broadcast against the model's tables, and give a number that means nothing.
-    start, given = program.width, ",".join(handed(program.width))
-    size = "*".join(
-        f"{side}({'&'.join(map(reference, range(start)))})" for side in ("ROWS", "COLUMNS")
-    )
-    links = [f"_xlfn.LAMBDA({given},IF(IFERROR({size},1)>1,#VALUE!,{_link(name, 2)}({given})))"]
-    while start < end:
-        stops = range(min(end, start + MOST_LET_NAMES), start, -1)
-        stop = next(
-            (stop for stop in stops if len(link(start, stop, len(links) + 1)) < MOST_CHARACTERS),
-            None,
-        )
-        if stop is None or len(handed(start)) > MOST_PARAMETERS:
-            return []
-        links.append(link(start, stop, len(links) + 1))
-        start = stop
-    return [
-        Lambda(_link(name, count), resolved(text, "_xlpm.v_{}".format))
-        for count, text in enumerate(links, 1)
-    ]
 
 
 def _formula(step: Step) -> str:
@@ -114,5 +136,5 @@ def _formula(step: Step) -> str:
     return f"CHOOSE({{{places}}},{','.join(map(reference, step.members))})"
 
 
-def _link(name: str, count: int) -> str:
+def _link_name(name: str, count: int) -> str:
     return defined_name(name, f"steps_{count}")

@@ -1,31 +1,25 @@
-"""A calculation as a list of short formulas. A sheet gives each a column, and a LAMBDA gives each a name.
+"""A calculation as a list of short formulas.
 
-Every formula travels with its value on the rows at hand, so that a workbook shows results before it is recalculated.
+A sheet gives each step a column, and a LAMBDA gives each a name. Until then, formulas refer to
+steps and inputs by placeholders.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from xlmodels.expression.worksheet import Term
 from xlmodels.native.tables import Tables
 
 ROOM = 4000  # characters for one step, which leaves a LAMBDA as many again for its parameters
 _REFERENCE = re.compile("\x01(\\d+)\x02")
 
 
-class Term(NamedTuple):
-    """Formula text, and its value on each row."""
-
-    text: str
-    values: Any
-
-
 @dataclass(frozen=True)
 class Step:
-    """A titled formula. A step with `members` has none: it names those neighbouring steps as one row vector."""
+    """A titled formula, or with `members` no formula, but those neighbouring steps as one row."""
 
     title: str
     term: Term
@@ -33,36 +27,40 @@ class Step:
 
 
 class Program:
-    """Steps by number. The first `width` numbers stand for the input cells.
+    """Steps by number, and the `results` by title. The first `width` numbers are the input cells.
 
-    A step is worked out where `gate` is 1. Elsewhere it is "", or the gate's error if that is one.
+    Once a `gate` is set, later steps are worked out only in rows where it is 1. Elsewhere they
+    are "", or the gate's error if it has one.
     """
 
     def __init__(self, width: int, tables: Tables) -> None:
-        self.width, self.tables = width, tables
+        self.width = width
+        self.tables = tables
         self.steps: dict[int, Step] = {}
         self.results: dict[str, Term] = {}
         self.gate: Term | None = None
-        self._known: dict[object, Term] = {}
+        self._steps_by_text: dict[str, Term] = {}
+        self._vectors_by_texts: dict[tuple[str, ...], str] = {}
 
     def step(self, title: str, term: Term) -> Term:
         """Work `term` out once, and return a reference to it."""
         if _REFERENCE.fullmatch(term.text):
             return term
-        if term.text not in self._known:
-            self._known[term.text] = Term(self._add(Step(title, self.gated(term))), term.values)
-        return self._known[term.text]
+        if term.text not in self._steps_by_text:
+            added = self._add(Step(title, self.gated(term)))
+            self._steps_by_text[term.text] = Term(added, term.values)
+        return self._steps_by_text[term.text]
 
     def vector(self, titles: Sequence[str], terms: Sequence[Term]) -> str:
         """A reference to `terms` side by side."""
-        key, first = tuple(term.text for term in terms), self.width + len(self.steps)
-        if key not in self._known:
+        texts = tuple(term.text for term in terms)
+        if texts not in self._vectors_by_texts:
+            first = self.next_number
             for title, term in zip(titles, terms, strict=True):
                 self._add(Step(title, self.gated(term)))
-            self._known[key] = Term(
-                self._add(Step("", Term("", None), range(first, first + len(terms)))), None
-            )
-        return self._known[key].text
+            row = Step("", Term("", None), members=range(first, self.next_number))
+            self._vectors_by_texts[texts] = self._add(row)
+        return self._vectors_by_texts[texts]
 
     def joined(self, title: str, terms: Sequence[Term], operator: str = "+") -> Term:
         """The sum of `terms`, or with "&" their text, in as many steps as its length needs."""
@@ -70,33 +68,38 @@ class Program:
         for term in terms[1:]:
             if len(text) + len(term.text) > ROOM:
                 text = self.step(f"{title}, so far", Term(text, values)).text
-            text, values = f"{text}{operator}{term.text}", values + term.values
+            text = f"{text}{operator}{term.text}"
+            values = values + term.values
         return Term(text, values)
 
     def gated(self, term: Term) -> Term:
         if self.gate is None:
             return term
         values = np.broadcast_to(term.values, len(self.gate.values)).tolist()
-        shown = [
-            value if gate == 1 else gate
-            for value, gate in zip(values, self.gate.values, strict=True)
-        ]
+        pairs = zip(values, self.gate.values, strict=True)
+        shown = [value if gate == 1 else gate for value, gate in pairs]
         return Term(f'IF({self.gate.text}=1,{term.text},"")', shown)
 
+    @property
+    def next_number(self) -> int:
+        return self.width + len(self.steps)
+
     def _add(self, step: Step) -> str:
-        number = self.width + len(self.steps)
+        number = self.next_number
         self.steps[number] = step
         return reference(number)
 
 
 def reference(number: int) -> str:
-    """Stands for an input or a step in formula text, and is as long as what will replace it."""
+    """The placeholder for an input or a step. It is as long as anything that will replace it."""
     return f"\x01{number:09}\x02"
 
 
 def referred(text: str) -> set[int]:
+    """The numbers of the inputs and steps that a formula reads."""
     return set(map(int, _REFERENCE.findall(text)))
 
 
 def resolved(text: str, address: Callable[[int], str]) -> str:
+    """A formula with each placeholder replaced by its `address`."""
     return _REFERENCE.sub(lambda found: address(int(found[1])), text)

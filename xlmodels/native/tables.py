@@ -9,13 +9,27 @@ from openpyxl.utils import get_column_letter, quote_sheetname
 
 
 @dataclass(frozen=True)
-class Table:
-    """Columns of equal length under their headers, from the sheet's column `left` on."""
+class ParameterTable:
+    """Columns of equal length under their headers, with the first value at `top` and `left`."""
 
     title: str
-    left: int
     headers: Sequence[str]
     columns: Sequence[list[Any]]
+    sheet: str
+    top: int
+    left: int
+
+    @property
+    def right(self) -> int:
+        return self.left + len(self.columns) - 1
+
+    def __getitem__(self, columns: int | slice) -> str:
+        """An address: `table[0]` is that of the first column, and `table[1:]` of all the others."""
+        chosen = range(self.left, self.right + 1)[columns]
+        first, last = (chosen, chosen) if isinstance(chosen, int) else (chosen[0], chosen[-1])
+        bottom = self.top + len(self.columns[0]) - 1
+        cells = f"${get_column_letter(first)}${self.top}:${get_column_letter(last)}${bottom}"
+        return f"{quote_sheetname(self.sheet)}!{cells}"
 
 
 @dataclass
@@ -24,38 +38,16 @@ class Tables:
 
     sheet: str
     top: int
-    tables: list[Table] = field(default_factory=list)
+    tables: list[ParameterTable] = field(default_factory=list)
 
-    def add(self, title: str, headers: Sequence[str], columns: Any) -> "Cells":
+    def add(self, title: str, headers: Sequence[str], columns: Any) -> ParameterTable:
         """Add a table, unless an equal one is there already."""
         columns = [
-            column.tolist() if isinstance(column, np.ndarray) else list(column)
-            for column in columns
+            each.tolist() if isinstance(each, np.ndarray) else list(each) for each in columns
         ]
-        table = next(
-            (
-                known
-                for known in self.tables
-                if (known.headers, known.columns) == (headers, columns)
-            ),
-            None,
-        )
-        if table is None:
-            left = self.tables[-1].left + len(self.tables[-1].columns) + 1 if self.tables else 1
-            table = Table(title, left, headers, columns)
-            self.tables.append(table)
-        return Cells(self, table)
-
-
-@dataclass(frozen=True)
-class Cells:
-    """Addresses in a table: `cells[0]` is its first column, and `cells[1:]` all the others."""
-
-    place: Tables
-    table: Table
-
-    def __getitem__(self, columns: int | slice) -> str:
-        chosen = range(self.table.left, self.table.left + len(self.table.columns))[columns]
-        first, last = (chosen, chosen) if isinstance(chosen, int) else (chosen[0], chosen[-1])
-        top, bottom = self.place.top, self.place.top + len(self.table.columns[0]) - 1
-        return f"{quote_sheetname(self.place.sheet)}!${get_column_letter(first)}${top}:${get_column_letter(last)}${bottom}"
+        for table in self.tables:
+            if table.headers == headers and table.columns == columns:
+                return table
+        left = self.tables[-1].right + 2 if self.tables else 1  # an empty column parts them
+        self.tables.append(ParameterTable(title, headers, columns, self.sheet, self.top, left))
+        return self.tables[-1]

@@ -1,65 +1,85 @@
 """A model as a program of worksheet formulas."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from enum import StrEnum
 
 import numpy as np
 
 from xlmodels.errors import InputError
-from xlmodels.expression.worksheet import NOT_AVAILABLE, number
-from xlmodels.model.equations import readable, tree_of
+from xlmodels.expression.worksheet import NOT_AVAILABLE, Term, number
 from xlmodels.model.intervals import Band
 from xlmodels.model.model import Model
-from xlmodels.native.features import Features
-from xlmodels.native.forms import fitted_term, forward, inverse, rule_term
-from xlmodels.native.inputs import read
-from xlmodels.native.program import Program, Term
+from xlmodels.native.inputs import Rows, read_inputs
+from xlmodels.native.program import Program
 from xlmodels.native.tables import Tables
-
-RESULTS = ("Prediction", "Lower", "Upper", "Check", "Characteristic", "Rule")
-_OFFSETS: dict[str, Callable[[Band, float], float]] = {
-    "Lower": lambda band, level: band.offsets(level)[0],
-    "Upper": lambda band, level: band.offsets(level)[1],
-    "Characteristic": lambda band, level: band.lower_offset(level),
-}
+from xlmodels.native.writer import FormulaWriter
 
 
-def results_of(model: Model) -> Sequence[str]:
-    return RESULTS if readable(model) else RESULTS[:-1]
+class Result(StrEnum):
+    """What the formulas give, by the header that each has on a sheet."""
+
+    PREDICTION = "Prediction"
+    LOWER = "Lower"
+    UPPER = "Upper"
+    CHECK = "Check"
+    CHARACTERISTIC = "Characteristic"
+    RULE = "Rule"
+
+
+_NO_BOUND = Term("NA()", np.array([NOT_AVAILABLE], object))
+
+
+def results_of(model: Model) -> Sequence[Result]:
+    return [result for result in Result if result != Result.RULE or model.is_readable]
 
 
 def translate(
-    model: Model,
-    rows: Sequence[Sequence[Any]],
-    level: float,
-    tables: Tables,
-    coefficients: Tables | None = None,
+    model: Model, rows: Rows, level: float, tables: Tables, coefficients: Tables | None = None
 ) -> Program:
-    """The program for `results_of(model)`, with its values on `rows`. A bound that the model cannot give is #N/A."""
+    """The program for `results_of(model)`, with its values on `rows`.
+
+    Parameters go in `tables`, and a readable model's equations in `coefficients`, if given. A
+    bound that the model cannot give is #N/A.
+    """
     program = Program(len(model.columns), tables)
-    cells, raw, check = read(program, model.columns, rows)
-    features = Features(program, model.columns, cells, raw)
-    prediction = fitted_term(features, model.fitted, "Prediction", coefficients)
-    results = dict.fromkeys(_OFFSETS, Term("NA()", np.array([NOT_AVAILABLE], object))) | {
-        "Prediction": prediction
-    }
-    if band := model.band:
-        middle = forward(band.link, prediction)
-        spread = fitted_term(features, band.spread, "Spread") if band.spread else Term("1", 1.0)
-        for title, offset_of in _OFFSETS.items():
-            with suppress(InputError):
-                offset = offset_of(band, level)
-                moved = Term(
-                    f"{middle.text}+{number(offset)}*{spread.text}",
-                    middle.values + offset * spread.values,
-                )
-                results[title] = inverse(band.link, moved)
-    if readable(model):
-        predictor, rules = tree_of(model)
-        results["Rule"] = rule_term(features, predictor.encoding, rules)
-    program.results = {
-        title: check if title == "Check" else program.gated(results[title])
-        for title in results_of(model)
-    }
+    cells, raw, check = read_inputs(program, model.columns, rows)
+    writer = FormulaWriter(program, model.columns, cells, raw)
+
+    prediction = model.fitted.formula(
+        replace(writer, coefficient_tables=coefficients), "Prediction"
+    )
+    terms = {Result.PREDICTION: prediction}
+    if model.band:
+        terms |= _bounds(writer, model.band, prediction, level)
+    if model.is_readable:
+        terms[Result.RULE] = model.rules.rule_formula(writer)
+
+    for result in results_of(model):
+        if result == Result.CHECK:  # it must speak for refused rows too, so it has no gate
+            program.results[result] = check
+        else:
+            program.results[result] = program.gated(terms.get(result, _NO_BOUND))
     return program
+
+
+def _bounds(
+    writer: FormulaWriter, band: Band, prediction: Term, level: float
+) -> dict[Result, Term]:
+    """The bounds, or none if the model has too few rows for the level."""
+    middle = band.link.forward_formula(prediction)
+    spread = band.spread.formula(writer, "Spread") if band.spread else Term("1", 1.0)
+
+    def bound(offset: float) -> Term:
+        text = f"{middle.text}+{number(offset)}*{spread.text}"
+        return band.link.inverse_formula(Term(text, middle.values + offset * spread.values))
+
+    with suppress(InputError):
+        lower, upper = band.offsets(level)
+        return {
+            Result.LOWER: bound(lower),
+            Result.UPPER: bound(upper),
+            Result.CHARACTERISTIC: bound(band.lower_offset(level)),
+        }
+    return {}

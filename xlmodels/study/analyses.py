@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Floats
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats
-from xlmodels.model.explain import shapley
 from xlmodels.model.inputs import Input
 from xlmodels.study.metrics import taylor
 from xlmodels.study.outcome import Outcome
@@ -107,7 +106,8 @@ def shap(outcome: Outcome) -> Tables:
     rows = study.some_rows(EXPLAINED_ROWS)
     parts = np.array_split(rows, min(len(rows), 4))
     tasks = [
-        partial(shapley, model.fitted, study.sample.raw[part], model.background) for part in parts
+        partial(model.fitted.contributions, study.sample.raw[part], model.background)
+        for part in parts
     ]
     values = np.vstack(study.run(tasks, "Shapley values"))[:, 1:]
     size = np.abs(values).mean(axis=0)

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.preprocessing.warp import Warp, as_size
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints
-from xlmodels.model.fitted import Link, Predictor
+from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.intervals import Band, Conformal
+from xlmodels.model.link import Link
 
 POWERS = np.arange(9) / 8
 MOST_ROWS = 10_000

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlmodels.arrays import Ints
 from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Ints
 from xlmodels.model.domain import Domain
 from xlmodels.model.features import Encoding, Feature, Number
 from xlmodels.study.folds import identical

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints
 
 FOLDS = 5
 TEST = -1  # the fold of a holdout's test rows

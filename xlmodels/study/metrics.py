@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlmodels.model.arrays import Floats
+from xlmodels.arrays import Floats
 
 
 def rmse(observed: Floats, predicted: Floats) -> float:

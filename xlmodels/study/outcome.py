@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlmodels.arrays import Floats
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Floats
 from xlmodels.model.model import Model
 from xlmodels.study.folds import TEST
 from xlmodels.study.study import Study

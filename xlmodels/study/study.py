@@ -9,19 +9,18 @@ from typing import TypeVar
 import numpy as np
 
 from xlmodels import __version__
+from xlmodels.arrays import Floats, Ints
 from xlmodels.data.dataset import Dataset
 from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.preprocessing.encode import at_most
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import default_draws
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.domain import Domain
-from xlmodels.model.fitted import has_kernel
-from xlmodels.model.inputs import Input, read_rows
+from xlmodels.model.inputs import Input, match_input
 from xlmodels.model.intervals import Band
 from xlmodels.model.model import Model
-from xlmodels.names import listed, match
+from xlmodels.names import listed
 from xlmodels.study.calibration import calibrate
 from xlmodels.study.domain import learn_domain
 from xlmodels.study.folds import TEST, folds_of, holdout_of
@@ -53,7 +52,7 @@ class Study:
         baseline = None if data.baseline is None else data.x.columns.get_loc(data.baseline)
         return Sample(
             columns,
-            read_rows(columns, data.x)[0],
+            np.array([column.read_column(data.x[column.name]) for column in columns]).T,
             data.y,
             self._groups(),
             self._directions(columns),
@@ -151,7 +150,7 @@ class Study:
 
     def band(self, fit: Fit, held_out: Floats, rows: Ints) -> Band:
         """Intervals from the errors of `rows`. They put tested inputs into an export only if the model does anyway."""
-        kernel = has_kernel(fit.fitted)
+        kernel = fit.fitted.holds_tests
         return calibrate(
             self.sample.take(rows), held_out[rows], self.folds[rows], self.settings.seed, kernel
         )
@@ -166,7 +165,12 @@ class Study:
     def _input(self, name: str) -> Input:
         values = self.dataset.x[name]
         if values.dtype.kind == "f":
-            return Input.number(name, values.to_numpy(), self.dataset.units.get(name, ""))
+            return Input.number(
+                name,
+                values.to_numpy(),
+                self.dataset.units.get(name, ""),
+                name in self.dataset.fractions,
+            )
         return Input.category(name, sorted(values.dropna().unique()), bool(values.isna().any()))
 
     def _groups(self) -> Ints | None:
@@ -185,7 +189,7 @@ class Study:
         names = [column.name for column in columns]
         directions: dict[int, int] = {}
         for typed, sign in ((self.settings.increasing, 1), (self.settings.decreasing, -1)):
-            for place in (names.index(match(name, names, "input")) for name in typed):
+            for place in (match_input(name, columns) for name in typed):
                 if columns[place].levels:
                     raise InputError(f"'{names[place]}' is a category, so it has no direction.")
                 if directions.setdefault(place, sign) != sign:

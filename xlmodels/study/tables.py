@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Floats
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Floats
 from xlmodels.model.inputs import Input
 from xlmodels.study.folds import TEST
 from xlmodels.study.metrics import scores, uncertainty

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.preprocessing.smoter import resample
 from xlmodels.learn.sample import Learner, Sample
 from xlmodels.learn.search import tune
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.fitted import Fitted
 from xlmodels.study.folds import TEST, folds_of
 from xlmodels.study.metrics import rmse

@@ -6,7 +6,7 @@ from openpyxl.utils import FORMULAE
 
 _ADDRESS = re.compile(r"[a-z]{1,3}\d+|r?c?", re.IGNORECASE)
 # Excel reads the start of C3S or R28_lower as an R1C1 address, whatever follows.
-BAD_START = re.compile(r"(rc?|c)?\d", re.IGNORECASE)
+LIKE_R1C1 = re.compile(r"(rc?|c)?\d", re.IGNORECASE)
 # Excel would call its own function, not ours. openpyxl lists neither the newer ones nor those of macro sheets.
 _FUNCTIONS = FORMULAE | {
     "AGGREGATE", "BASE", "DAYS", "DECIMAL", "DROP", "EXPAND", "FIELD", "FILTER", "GAMMA", "GAUSS", "IMAGE", "LAMBDA",
@@ -21,6 +21,6 @@ def defined_name(name: str, suffix: str = "") -> str:
         c if c.isalpha() or c in "0123456789" else "_"
         for c in "_".join(filter(None, [name, suffix]))
     )
-    if BAD_START.match(text):
+    if LIKE_R1C1.match(text):
         return f"_{text}"
     return f"{text}_" if _ADDRESS.fullmatch(text) or text.upper() in _FUNCTIONS else text

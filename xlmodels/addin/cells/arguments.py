@@ -3,9 +3,12 @@
 from enum import IntEnum
 from typing import Any
 
+from xlmodels.cells.headed import HeadedRows
+from xlmodels.cells.headings import bare_name, find_headings
 from xlmodels.errors import InputError
+from xlmodels.model.binding import BoundRows
 from xlmodels.model.model import Model
-from xlmodels.names import find, label, level_key, listed, match
+from xlmodels.names import level_key
 
 Grid = list[list[Any]]
 
@@ -46,30 +49,14 @@ def single(value: Any, name: str) -> Any:
     return first
 
 
-def rows_for(model: Model, value: Any, free: int | None = None) -> Grid:
-    """Rows in the model's input order. The input at `free` is about to be varied, so a header need not have it."""
+def rows_for(model: Model, value: Any, varied: int | None = None) -> BoundRows:
+    """A range bound to the model's inputs, by its headers if it has some. See `bind` for `varied`."""
     rows = grid(value)
     if not _is_header(model, rows[0]):
-        if len(rows[0]) != len(model.columns):
-            names = listed(model.inputs, most=40)
-            raise InputError(
-                f"Each row needs {len(model.columns)} values side by side, not {len(rows[0])}: {names}."
-            )
-        return rows
+        return model.bind(rows)
     if len(rows) == 1:
         raise InputError("The range holds headers, but no row beneath them.")
-    headers = ["" if cell is None else label(cell) for cell in rows[0]]
-    wanted = {at: name for at, name in enumerate(model.inputs) if at != free}
-    places = {
-        at: headers.index(match(name, filter(None, headers), "column"))
-        for at, name in wanted.items()
-    }
-    if len(set(places.values())) < len(places):
-        raise InputError(f"The inputs {listed(wanted.values())} each need a column of their own.")
-    return [
-        [row[places[at]] if at in places else None for at in range(len(model.columns))]
-        for row in rows[1:]
-    ]
+    return model.bind(HeadedRows(rows[0], rows[1:]), varied)
 
 
 def _is_header(model: Model, row: list[Any]) -> bool:
@@ -77,9 +64,12 @@ def _is_header(model: Model, row: list[Any]) -> bool:
     words = [cell for cell in row if type(cell) is str and cell.strip()]
     if not words:
         return False
+    headings = [column.heading for column in model.columns]
     levels = {level_key(level) for column in model.columns for level in column.levels}
     words = [word for word in words if level_key(word) not in levels]
-    return len(words) == len(row) > 1 or any(find(word, model.inputs) for word in words)
+    return len(words) == len(row) > 1 or any(
+        find_headings(word, headings) or find_headings(bare_name(word), headings) for word in words
+    )
 
 
 def _whole(number: int) -> float | str:

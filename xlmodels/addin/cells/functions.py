@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from xlmodels.addin.cells.arguments import CellError, Grid, rows_for, single
@@ -11,16 +10,14 @@ from xlmodels.addin.cells.library import Library
 from xlmodels.design.solve import smallest
 from xlmodels.errors import InputError
 from xlmodels.examples.published import shipped
-from xlmodels.model.equations import printed_rules, rule_of
-from xlmodels.model.inputs import Input
+from xlmodels.model.inputs import Input, match_input
 from xlmodels.model.model import Model
-from xlmodels.names import label, match
+from xlmodels.names import label
 
 Body = Callable[..., Grid]
 EXPLAINER = "XM_CHECK"  # gives the reason where the others give an error
 MODEL = "The name of a model in this workbook or of a shipped one, or the path of an .xlmodel file."
 ROWS = "One row or a block: the inputs in the model's order, or under a header row that names them."
-_leaves = lru_cache(maxsize=32)(printed_rules)
 
 
 @dataclass(frozen=True)
@@ -99,12 +96,14 @@ def xm_check(
     place = None if input_name is None else _varied(found, input_name)
     cells = rows_for(found, rows, place)
     if level is not None:
-        (found.interval if place is None else found.lower_bound)(cells[:1], _number(level, "level"))
+        (found.interval if place is None else found.lower_bound)(
+            cells.take([0]), _number(level, "level")
+        )
     if place is None:
         return [[reason] for reason in found.check(cells)]
     faults = (
         [column.fault(row[at]) for at, column in enumerate(found.columns) if at != place]
-        for row in cells
+        for row in zip(*cells.cells, strict=True)
     )
     return [["; ".join(filter(None, reasons))] for reasons in faults]
 
@@ -126,13 +125,13 @@ def xm_equation(library: Library, model: Any, row: Any = None) -> Grid:
     Only linear models and model trees have equations.
     """
     found = _model(library, model)
-    rules: Grid = [[leaf.condition, leaf.equation] for leaf in _leaves(found)]
+    rules: Grid = [[leaf.condition, leaf.equation] for leaf in found.printed_rules]
     if row is None:
         return rules
     raw, refused = found.read(rows_for(found, row))
     return [
         [CellError.NA] * 2 if void else rules[at]
-        for at, void in zip(rule_of(found, raw), refused, strict=True)
+        for at, void in zip(found.rules.rule_of(raw), refused, strict=True)
     ]
 
 
@@ -159,7 +158,8 @@ def xm_solve(
     found = _model(library, model)
     place = _varied(found, input_name)
     target, level = _number(target, "target"), None if level is None else _number(level, "level")
-    return [[smallest(found, cells, place, target, level)] for cells in rows_for(found, row, place)]
+    rows = rows_for(found, row, place)
+    return [[smallest(found, rows.take([at]), place, target, level)] for at in range(len(rows))]
 
 
 @_declare('"beam"', model=MODEL)
@@ -192,7 +192,7 @@ def _model(library: Library, name: Any) -> Model:
 
 
 def _varied(model: Model, name: Any) -> int:
-    place = model.inputs.index(match(single(name, "input"), model.inputs, "input"))
+    place = match_input(single(name, "input"), model.columns)
     if model.columns[place].levels:
         raise InputError(f"'{model.inputs[place]}' is a category, so it has no smallest value.")
     return place

@@ -83,10 +83,10 @@ def predict(host: LiveHost, progress: Progress) -> str:
     picked = [at for at, row in enumerate(table.rows.tolist()) if row in selection.rows]
     if not picked:
         raise InputError(f"Select cells in the rows to predict for. The table is {table.source}.")
-    cells = table.cells_for(model.columns).iloc[picked]
+    cells = model.bind(table).take(picked)
     columns = [
         ("Row", table.rows[picked].tolist()),
-        *cells.items(),
+        *zip(model.inputs, cells.cells, strict=True),
         *jobs.score(model, cells).items(),
     ]
 

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from xlmodels.cells.grid import Kind
+from xlmodels.arrays import Bools, Floats, Ints
+from xlmodels.cells.text import Kind
 from xlmodels.cells.units import unbracketed
 from xlmodels.data.layout.profile import Profile, usual
-from xlmodels.model.arrays import Bools, Floats, Ints
 
 HEADING = "a note or a heading"
 SHORT = 8  # so few rows may be cases to predict, which nobody sums up
@@ -65,7 +65,7 @@ def _numbers_columns(line: list[str]) -> bool:
 
 def _summaries(profile: Profile, rows: Ints) -> list[int]:
     """The rows of totals and statistics."""
-    texts = profile.grid.texts
+    texts = profile.grid.vocabulary.texts
     summing = np.array([len(text) < 60 and bool(_SUMMARY.fullmatch(text)) for text in texts])
     worded = np.flatnonzero((profile.kinds[rows] == Kind.WORD).any(axis=0))
     codes = profile.grid.codes[np.ix_(rows, profile.places[worded])]

@@ -7,11 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from xlmodels.cells.grid import Grid, Kind
+from xlmodels.arrays import Bools, Ints
+from xlmodels.cells.coding import Kinds
+from xlmodels.cells.headings import Heading
+from xlmodels.cells.text import Kind
+from xlmodels.data.grid import Grid
 from xlmodels.data.layout.body import data_rows
-from xlmodels.data.layout.header import Heading, headings, is_unit_row
+from xlmodels.data.layout.header import headings, is_unit_row
 from xlmodels.data.layout.profile import Profile
-from xlmodels.model.arrays import Bools, Ints
 from xlmodels.names import find
 from xlmodels.xlsx.addresses import Area
 
@@ -23,7 +26,7 @@ MOST_HEADER_ROWS = 6
 class Layout:
     """Rows are counted from 0. `skipped` says why each other row under the header is not data."""
 
-    headings: list[Heading]
+    headings: dict[int, Heading]  # by the column's place in the sheet
     rows: Ints
     header_row: int | None = None
     skipped: dict[int, str] = field(default_factory=dict)
@@ -32,7 +35,9 @@ class Layout:
 
     def holds(self, wanted: Sequence[str]) -> int:
         """How many of the `wanted` names the table has."""
-        names = [name for heading in self.headings for name in (heading.name, *heading.aliases)]
+        names = [
+            name for heading in self.headings.values() for name in (heading.name, *heading.aliases)
+        ]
         return sum(bool(find(name, names)) for name in wanted)
 
 
@@ -47,7 +52,7 @@ def find_layout(grid: Grid, wanted: Sequence[str] = ()) -> Layout | None:
     return max(layouts, key=lambda layout: layout.holds(wanted))
 
 
-def _blocks(kinds: Ints) -> list[list[int]]:
+def _blocks(kinds: Kinds) -> list[list[int]]:
     """Sets of columns that may be a table. The first has most numbers, though a long thin list counts for less."""
     used = np.flatnonzero(kinds.any(axis=0))
     runs = np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)
@@ -115,14 +120,14 @@ def _table(profile: Profile, top: int, end: int) -> Layout:
     found, header_row = headings(profile.grid, header, profile.places.tolist())
     # A column with no header counts only if it is filled like the others, and a title cut at its spaces names none.
     counts = np.count_nonzero(profile.kinds[start:end], axis=0)
-    usual = np.median(counts[[each.named for each in found]]) if header else 0
+    usual = np.median(counts[[each.named for each in found.values()]]) if header else 0
     reach = profile.grid.lengths[header_row] if header_row is not None else 0
-    found = [
-        each
-        for each, count in zip(found, counts, strict=True)
-        if count > 0.8 * usual or (each.named and (count or each.place < reach))
-    ]
-    places = [each.place for each in found]
+    found = {
+        place: each
+        for (place, each), count in zip(found.items(), counts, strict=True)
+        if count > 0.8 * usual or (each.named and (count or place < reach))
+    }
+    places = list(found)
     rows, skipped = data_rows(profile, start, end, header, np.isin(profile.places, places))
     beside = set(np.flatnonzero(profile.grid.kinds[start:end].any(axis=0)).tolist()) - set(places)
     return Layout(found, rows, header_row, skipped, sorted(beside))

@@ -1,28 +1,19 @@
 """From the rows above a table's data to each column's name and unit."""
 
 from collections import Counter
-from dataclasses import dataclass
 
-from xlmodels.cells.grid import Grid
+from xlmodels.cells.headings import Heading, distinct
 from xlmodels.cells.text import is_missing
 from xlmodels.cells.units import is_unit, unbracketed
+from xlmodels.data.grid import Grid
 from xlmodels.xlsx.addresses import letters
 
 _NO_UNIT = ("unit", "units", "unit:", "units:", "1")
 
 
-@dataclass(frozen=True)
-class Heading:
-    """A column's `place` in the sheet and its name. A header of several rows gives it `aliases` too."""
-
-    place: int
-    name: str
-    unit: str = ""
-    aliases: tuple[str, ...] = ()
-    named: bool = True
-
-
-def headings(grid: Grid, rows: list[int], places: list[int]) -> tuple[list[Heading], int | None]:
+def headings(
+    grid: Grid, rows: list[int], places: list[int]
+) -> tuple[dict[int, Heading], int | None]:
     """The heading of each column in `places`, and the last of the `rows` that has names.
 
     A column goes by its lowest header cell. The cells above are joined to it only where it would be unclear alone.
@@ -46,12 +37,12 @@ def headings(grid: Grid, rows: list[int], places: list[int]) -> tuple[list[Headi
     stacks = [
         list(dict.fromkeys(filter(None, (line[at] for line in lines)))) for at in range(len(places))
     ]
-    found = [
-        Heading(place, name, unit, _aliases(name, stack, unit), bool(stack))
+    found = {
+        place: Heading(name, unit, _aliases(name, stack, unit), bool(stack))
         for place, name, unit, stack in zip(
             places, _names(stacks, units, places), units, stacks, strict=True
         )
-    ]
+    }
     return found, max(
         (row for row, line in zip(rows, lines, strict=True) if any(line)), default=None
     )
@@ -80,15 +71,6 @@ def is_unit_row(line: list[str], above: list[list[str]], strictly: bool = False)
     symbols = len(known) == len(cells) and (bool(clear) or len(set(cells)) < len(cells))
     repetitive = not strictly and len(set(cells)) <= 0.6 * len(cells)
     return len(names - {""}) >= 0.8 * len(cells) - 1 and (telling or symbols or repetitive)
-
-
-def distinct(names: list[str], tags: list[str]) -> list[str]:
-    """Names that occur twice each get their tag, so that neither is ever taken for the other."""
-    counts = Counter(names)
-    return [
-        f"{name} (column {tag})" if counts[name] > 1 else name
-        for name, tag in zip(names, tags, strict=True)
-    ]
 
 
 def _spread(

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from xlmodels.cells.grid import Grid, Kind
-from xlmodels.model.arrays import Floats, Ints
+from xlmodels.arrays import Floats, Ints
+from xlmodels.cells.text import Kind
+from xlmodels.data.grid import Grid
 
 
 def usual(counts: Ints) -> int:

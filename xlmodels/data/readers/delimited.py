@@ -12,8 +12,8 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from xlmodels.cells.grid import BLOCK, Block
 from xlmodels.cells.text import decimal_mark, reading
+from xlmodels.data.grid import BLOCK, Block
 from xlmodels.errors import InputError
 from xlmodels.xlsx.addresses import check_extent
 

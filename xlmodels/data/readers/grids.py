@@ -2,24 +2,20 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from xlmodels.cells.grid import Coder, Grid, Kind, blocks_of
+from xlmodels.cells.text import Kind
+from xlmodels.data.grid import Grid, SheetCoder, TextCoder, blocks_of, grid_of
 from xlmodels.data.layout.finder import Layout
 from xlmodels.data.readers import delimited
 from xlmodels.data.readers.workbooks import Reader
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import is_marked
-
-LOST = "#UNREADABLE!"  # stands in a DataFrame for a cell that `read_table` could not read
 
 
 def sheet_grid(book: Reader, sheet: str) -> Grid:
     rows, merged = book.read(sheet)
-    grid = replace(Coder().grid(blocks_of(rows)), merged=merged)
+    grid = replace(grid_of(blocks_of(rows), SheetCoder()), merged=merged)
     # Merged text waits until the header is known, but without its numbers a repeat test would look like a stray.
     grid.fill_down([area for area in merged if grid.kind(area.top, area.left) == Kind.NUMBER])
     return grid
@@ -28,15 +24,16 @@ def sheet_grid(book: Reader, sheet: str) -> Grid:
 def text_grid(path: Path) -> tuple[Grid, delimited.Dialect]:
     dialect, mark = delimited.sniff(path)
     parse = mark or ("." if dialect.delimiter == "," else "")
-    grid = Coder(parse).grid(delimited.blocks(path, dialect, points=parse == "."))
-    return replace(grid, mark=mark, semicolons=dialect.delimiter == ";"), dialect
+    grid = grid_of(delimited.blocks(path, dialect, points=parse == "."), TextCoder(parse))
+    vocabulary = replace(grid.vocabulary, proven_mark=mark, semicolons=dialect.delimiter == ";")
+    return replace(grid, vocabulary=vocabulary), dialect
 
 
 def check_aligned(grid: Grid, layout: Layout, dialect: delimited.Dialect, path: Path) -> None:
     """Refuse a text file where a delimiter too many or too few would move a row's numbers into other columns."""
     if not len(layout.rows):
         return
-    lengths, last = grid.lengths[layout.rows], layout.headings[-1].place
+    lengths, last = grid.lengths[layout.rows], max(layout.headings)
     usual = (
         np.bincount(lengths).argmax()
         if layout.header_row is None
@@ -54,25 +51,3 @@ def check_aligned(grid: Grid, layout: Layout, dialect: delimited.Dialect, path: 
             f"Row {layout.rows[at] + 1} of {path.name} has {lengths[at]} values for {usual} columns, so it is not "
             "clear which is which. Put quotation marks round any name or value that holds the delimiter."
         )
-
-
-def frame_grid(frame: pd.DataFrame) -> Grid:
-    coder = Coder()
-    numbers, codes = np.empty(frame.shape, order="F"), np.zeros(frame.shape, np.int32, order="F")
-    for at, (_, cells) in enumerate(frame.items()):
-        numbers[:, at], codes[:, at] = _coded(cells, coder)
-    return Grid(numbers, codes, list(coder.codes), np.full(len(frame), frame.shape[1]))
-
-
-def _coded(cells: pd.Series, coder: Coder) -> tuple[Any, Any]:
-    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu":
-        numbers = cells.to_numpy(float)
-        if not (is_marked(numbers) | np.isinf(numbers)).any():
-            return numbers, 0
-    values = cells.to_numpy(object, copy=True)
-    blank = np.flatnonzero(pd.isna(values))
-    lost = is_marked(
-        np.array([cell if isinstance(cell, float) else np.nan for cell in values[blank]], float)
-    )
-    values[blank] = np.where(lost, np.array(LOST, object), np.array(None))
-    return coder.column(values.tolist())

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Floats
 from xlmodels.cells.column import Column
-from xlmodels.cells.grid import Kind
+from xlmodels.cells.text import Kind
 from xlmodels.data.selection import roles
 from xlmodels.data.selection.leaks import RESTATES, Leak, find_leaks, is_named_after, related
 from xlmodels.data.table import Table
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Floats
 from xlmodels.names import listed
 
 MOST_NAMED_LEVELS = 1000
@@ -48,7 +48,9 @@ def choose(
     added = roles.added_columns(list(table.columns.values()))
     choice.drop({column.name: "added by a prediction" for column in added})
     if table.header_row:
-        choice.drop({column.name: "has no header" for column in choice.inputs if not column.named})
+        choice.drop(
+            {column.name: "has no header" for column in choice.inputs if not column.heading.named}
+        )
     while worst := _most_unreadable(choice.inputs):
         choice.drop({worst.name: f"{worst.unreadable.sum():,} cells cannot be read"})
         choice.warnings.append(

@@ -7,10 +7,10 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Floats
 from xlmodels.cells.column import Column
 from xlmodels.cells.units import same_unit, split_unit
 from xlmodels.data.selection.roles import words_of
-from xlmodels.model.arrays import Floats
 from xlmodels.names import listed
 
 MOST_ROWS = 2000  # are enough to see a relation

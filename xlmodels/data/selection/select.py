@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from xlmodels.arrays import Bools, Ints
 from xlmodels.cells.column import Column
 from xlmodels.data import audit
 from xlmodels.data.dataset import Dataset
@@ -13,7 +14,6 @@ from xlmodels.data.selection import roles
 from xlmodels.data.selection.choice import Choice, accept, choose
 from xlmodels.data.table import Table
 from xlmodels.errors import InputError
-from xlmodels.model.arrays import Bools, Ints
 from xlmodels.names import find, label, level_key
 
 LEAST_ROWS = 10
@@ -32,7 +32,7 @@ def select(
     baseline: str | None = None,
 ) -> Dataset:
     """The data of one study. With no `inputs`, the safe ones are chosen, and an evident source column is the group."""
-    coded = {column.name: column.typed(False) for column in map(table.column, categories)}
+    coded = {column.name: column.as_labels() for column in map(table.column, categories)}
     study = _Study(replace(table, columns=table.columns | coded), target)
     if skip := skip or next(iter(find("Leave out", table.columns)), None):
         study.skip_marked(skip)
@@ -77,7 +77,7 @@ class _Study:
 
     def column(self, name: str) -> Column:
         column = self.table.column(name)
-        if column.named and not self.table.named(label(name)):
+        if column.heading.named and not self.table.named(label(name)):
             self.warnings.append(
                 f"No header is '{name}', so it was taken as the letter of the column '{column.name}'."
             )
@@ -100,7 +100,7 @@ class _Study:
     def require_target(self) -> None:
         target = self.target
         if not target.is_number:
-            words = np.flatnonzero(target.typed(True).unreadable)[:1]
+            words = np.flatnonzero(target.as_numbers().unreadable)[:1]
             found = (
                 f"it holds text, as in {self.table.quote(target, words)}"
                 if len(words)
@@ -116,7 +116,7 @@ class _Study:
     def group_by(self, name: str) -> None:
         source = self.assign(name, "group")
         self.groups = roles.studies(source) if source.filled.any() else None
-        self._drop_unreadable([source.typed(False)])
+        self._drop_unreadable([source.as_labels()])
 
     def seek_group(self, named: list[Column]) -> None:
         """Take an evident source column as the group, or if the inputs were `named`, only point it out."""
@@ -185,6 +185,7 @@ class _Study:
             groups=None if self.groups is None else self.groups[kept].reset_index(drop=True),
             baseline=base.name if base else None,
             units={column.name: column.unit for column in used if column.unit and column.is_number},
+            fractions=frozenset(column.name for column in inputs if column.notation.percentages),
             source=self.table.source,
             warnings=[*self.warnings, *choice.warnings, *remarks],
             audit=tables,

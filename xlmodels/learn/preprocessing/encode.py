@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.features import Blank, Encoding, Feature, Indicator, Number
 
 MOST_DUMMIES = 100  # per input; rarer levels share "none of these"

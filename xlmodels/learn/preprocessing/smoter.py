@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.preprocessing.encode import Scale, at_most, plain
 from xlmodels.learn.sample import Sample
-from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.domain import Domain
 
 REACH = 1.2  # standard deviations from the mean at which relevance is one half

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from xlmodels.arrays import Bools, Floats
 from xlmodels.learn.preprocessing.encode import Scale
-from xlmodels.model.arrays import Bools, Floats
 from xlmodels.model.features import Encoding, Feature, Number
-from xlmodels.model.fitted import Link
+from xlmodels.model.link import Link
 
 REACH = 0.5  # a trend is followed this share of the range beyond the tested values, and then held
 

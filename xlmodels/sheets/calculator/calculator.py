@@ -9,9 +9,6 @@ from openpyxl.workbook.defined_name import DefinedName
 
 from xlmodels.errors import InputError
 from xlmodels.expression.worksheet import MOST_COMMENT
-from xlmodels.model.equations import readable
-from xlmodels.model.fitted import has_kernel
-from xlmodels.model.inputs import read_rows
 from xlmodels.model.intervals import checked_level
 from xlmodels.model.model import Model
 from xlmodels.native.lambdas import lambdas
@@ -81,9 +78,7 @@ class _Sheets:
 
     def add_model(self, model: Model, rows: Any) -> None:
         first = whatif.typical(model)
-        given = (
-            [first] if rows is None else list(zip(*read_rows(model.columns, rows)[1], strict=True))
-        )
+        given = [first] if rows is None else list(zip(*model.bind(rows).cells, strict=True))
         calculator, table = self._page("Calculator", model, given, _READY)
         panel, base = self._page("What-if", model, [first], 0)
         for column, place, value in zip(model.columns, base.inputs, first, strict=True):
@@ -93,7 +88,7 @@ class _Sheets:
         swept = whatif.curves_layout(model, tried, base, panel.sheet.title)
 
         coefficients = (
-            Tables(f"{self.name} Rules", coefficients_top(model, 1)) if readable(model) else None
+            Tables(f"{self.name} Rules", coefficients_top(model, 1)) if model.is_readable else None
         )
         program = translate(
             model,
@@ -228,9 +223,7 @@ def _about_band(model: Model, level: float) -> tuple[str, bool]:
 
 
 def _about_contents(model: Model) -> str:
-    if any(
-        has_kernel(fitted) for fitted in (model.fitted, model.band and model.band.spread) if fitted
-    ):
+    if any(function.holds_tests for function in model.functions):
         return " Before you share this workbook: it holds training inputs, as the centres on its Parameters sheet."
     return ""
 

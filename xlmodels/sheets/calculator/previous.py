@@ -22,12 +22,13 @@ from openpyxl.xml.functions import fromstring
 from xlmodels.data.readers.workbooks import sheet_names
 from xlmodels.errors import InputError
 from xlmodels.expression.worksheet import Error
-from xlmodels.native.translate import RESULTS
+from xlmodels.native.translate import Result
 from xlmodels.sheets.calculator.layout import Entry, Layout
 from xlmodels.sheets.calculator.rules import RULES
 from xlmodels.sheets.style import GREY, NAVY
 
 _RESULT = re.compile(r'=IF\(COUNTA\([^()]*\)<\d+,(NA\(\)|"Fill )|=NA\(\)$')
+RESULTS = tuple(Result)
 _STEP = re.compile(r"Step \d+: ")
 _Cells = dict[tuple[int, int], Any]
 

@@ -1,6 +1,5 @@
 """The tables that the formulas read: a readable model's rules, and every model's parameters."""
 
-from xlmodels.model.equations import printed_rules, tree_of
 from xlmodels.model.model import Model
 from xlmodels.native.tables import Tables
 from xlmodels.sheets.calculator.page import Page
@@ -12,12 +11,12 @@ _CONDITION, _EQUATION, _LAST = 3, 6, 12  # columns
 
 def coefficients_top(model: Model, top: int) -> int:
     """The first row of coefficients, when the rules are written from row `top`."""
-    return top + len(tree_of(model)[1].values) + 7
+    return top + len(model.rules.intercepts) + 7
 
 
 def write_rules(page: Page, top: int, model: Model, coefficients: Tables) -> None:
     """The rules in words, the coefficients that the formulas use, and the equations in LaTeX."""
-    rules, power = printed_rules(model), tree_of(model)[0].link.power
+    rules, power = model.printed_rules, model.rules.link.power
     page.put(top, 1, RULES, page.look("heading"))
     note = "Exactly one rule applies to a row. [k is A] counts as 1 where it holds, and as 0 elsewhere."
     page.say(top + 1, 1, _LAST, note, "paragraph")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlmodels.model.arrays import Floats, Ints
+from xlmodels.arrays import Floats, Ints
 from xlmodels.sheets.figures.panels import Axis, Bars, Figure, Label, Plot, Series
 from xlmodels.sheets.style import BLUE, GREY, INK, ORANGE, PALETTE
 from xlmodels.sheets.text import shorten, shown, with_unit

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from xlmodels.files import replace_file
-from xlmodels.model.equations import printed_rules, readable
 from xlmodels.model.model import Model
 from xlmodels.sheets.figures import accuracy, inputs
 from xlmodels.sheets.figures.panels import Figure
@@ -33,7 +32,7 @@ def figures_of(results: Findings) -> dict[str, Figure]:
         for figure in draw(results)
     ]
     for prefix, model in readable_models(results).items():
-        if len(rules := printed_rules(model)) > 1:
+        if len(rules := model.printed_rules) > 1:
             found.append(tree(f"{prefix}tree", f"The {model.learner} model's tree", rules))
     return {figure.key: figure for figure in found}
 
@@ -41,7 +40,7 @@ def figures_of(results: Findings) -> dict[str, Figure]:
 def readable_models(results: Findings) -> dict[str, Model]:
     """The models that have equations, by the prefix of their tables' and figures' keys."""
     models = {"": results.model, "simple_": results.equation}
-    return {prefix: model for prefix, model in models.items() if model and readable(model)}
+    return {prefix: model for prefix, model in models.items() if model and model.is_readable}
 
 
 def save_figures(results: Findings, folder: str | Path, name: str) -> list[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from xlmodels.model.arrays import Floats
+from xlmodels.arrays import Floats
 from xlmodels.sheets.figures.accuracy import measured
 from xlmodels.sheets.figures.panels import Axis, Bars, Figure, HeatMap, Label, Plot, Series
 from xlmodels.sheets.style import GREY

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xlmodels.model.arrays import Floats
+from xlmodels.arrays import Floats
 from xlmodels.sheets.style import BLUE
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from xlmodels.model.equations import PrintedRule
+from xlmodels.model.forms.form import PrintedRule
 from xlmodels.sheets.figures.panels import Axis, Figure, Label, Plot, Series
 from xlmodels.sheets.style import CREAM, GREY, PALE
 from xlmodels.sheets.text import shorten, wrap_equation

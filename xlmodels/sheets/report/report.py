@@ -16,7 +16,6 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
-from xlmodels.model.equations import printed_rules
 from xlmodels.model.model import Model
 from xlmodels.sheets import text
 from xlmodels.sheets.columns import columns_of, summary_columns
@@ -259,7 +258,7 @@ def _equations(model: Model) -> pd.DataFrame:
     spans = _SPANS["equations"]
     room = room_of(sum(spans[:2]), spans[2])
     rules = []
-    for number, leaf in enumerate(printed_rules(model), 1):
+    for number, leaf in enumerate(model.printed_rules, 1):
         equation = text.wrap_equation(leaf.equation, lambda line: text.width(line, 10) < room)
         rules.append((number, leaf.condition.replace(" and ", "\nand "), equation, leaf.rows))
     return pd.DataFrame(rules, columns=["Rule", "Condition", "Equation", "Rows"])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xlmodels.model.arrays import Floats
+from xlmodels.arrays import Floats
 from xlmodels.model.inputs import Input
 
 

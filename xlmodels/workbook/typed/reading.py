@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from xlmodels.arrays import Floats
 from xlmodels.errors import InputError
 from xlmodels.expression import linear as notation
-from xlmodels.model.arrays import Floats
 from xlmodels.model.features import Combination, Encoding, Feature, Number
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules
@@ -165,8 +165,8 @@ def _inputs(rows: list[_Row]) -> tuple[Input, ...]:
 
 def _predictor(rows: list[_Row], columns: Sequence[Input], target: str) -> Predictor:
     names = [column.name for column in columns]
-    boxes = [row.parsed("Condition", notation.condition, names) for row in rows]
-    equations = [row.parsed("Equation", notation.equation, names, target) for row in rows]
+    boxes = [row.parsed("Condition", notation.parse_condition, names) for row in rows]
+    equations = [row.parsed("Equation", notation.parse_equation, names, target) for row in rows]
     (lower, upper), (values, slopes) = (
         map(np.array, zip(*pairs, strict=True)) for pairs in (boxes, equations)
     )

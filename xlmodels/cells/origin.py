@@ -1,0 +1,145 @@
+"""What a DataFrame remembers of its file, and finding it again after the frame was worked on.
+
+A user may sort, filter, renumber, rename, join and convert a frame. So nothing is remembered by
+position: a percentage is known by its value, and an unreadable cell by the rest of its row.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from xlmodels.arrays import Bools
+from xlmodels.cells.column import Column
+from xlmodels.cells.headings import Heading
+from xlmodels.cells.notation import is_among
+from xlmodels.cells.units import same_unit
+from xlmodels.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """One file's table. The dictionaries are by column name.
+
+    `gaps` are its rows that have a NaN. `unreadable` says in which of them a column's NaN was an
+    unreadable cell, for the columns that had any.
+    """
+
+    headings: dict[str, Heading]
+    percentages: dict[str, tuple[float, ...]]
+    gaps: pd.DataFrame
+    unreadable: dict[str, Bools]
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], frame: pd.DataFrame) -> "Origin":
+        has_gap = frame.isna().any(axis=1).to_numpy()
+        with_text = [column for column in columns if column.has_text]
+        return cls(
+            headings={column.name: _heading_with_unit(column) for column in columns},
+            percentages={column.name: column.notation.percentages for column in with_text},
+            gaps=frame[has_gap],
+            unreadable={
+                column.name: column.unreadable[has_gap]
+                for column in with_text
+                if column.unreadable.any()
+            },
+        )
+
+    def sources(self, name: object, frame: pd.DataFrame) -> list[str]:
+        """The file's columns that the frame's column `name` may be. It may have been renamed."""
+        if name in self.headings:
+            return [str(name)]
+        return [header for header in self.headings if header not in frame.columns]
+
+
+def heading_of(heading: Heading, origins: Sequence[Origin]) -> Heading:
+    """A frame's heading, with the unit and the aliases that it had in its file."""
+    known = [each.headings[heading.name] for each in origins if heading.name in each.headings]
+    with_unit = [each for each in known if each.unit]
+    for other in with_unit[1:]:
+        if not same_unit(other.unit, with_unit[0].unit):
+            raise InputError(
+                f"The column '{heading.name}' joins a file in {with_unit[0].unit} and one in "
+                f"{other.unit}. Convert the values, and put the unit in the column's name."
+            )
+    return [*with_unit, *known, heading][0]
+
+
+def percentages_in(
+    column: Column, frame: pd.DataFrame, origins: Sequence[Origin]
+) -> tuple[float, ...]:
+    """The fractions that were percentages in the file's column."""
+    found: tuple[float, ...] = ()
+    for origin in origins:
+        for source in origin.sources(column.name, frame):
+            percentages = origin.percentages.get(source, ())
+            if percentages and (source == column.name or _is_mostly(column, percentages)):
+                found += percentages
+    return found
+
+
+def unreadable_in(frame: pd.DataFrame, place: int, origins: Sequence[Origin]) -> Bools:
+    """Which cells of the frame's column at `place` were unreadable in their file.
+
+    In a column that had such cells, a NaN counts as a blank only if its row shows that it was one.
+    """
+    name = frame.columns[place]
+    sources = [(origin, source) for origin in origins for source in origin.sources(name, frame)]
+    if not any(source in origin.unreadable for origin, source in sources):
+        return np.zeros(len(frame), bool)
+
+    file_rows, flags = [], []
+    for origin, source in sources:
+        is_gap = origin.gaps[source].isna().to_numpy()
+        file_rows.append(origin.gaps[is_gap])
+        flags.append(origin.unreadable.get(source, np.zeros(len(is_gap), bool))[is_gap])
+    was_unreadable = np.concatenate(flags)
+
+    result = frame.iloc[:, place].isna().to_numpy(copy=True)
+    keys, file_keys = _row_keys(frame[result], pd.concat(file_rows))
+    matches_unreadable = np.isin(keys, file_keys[was_unreadable])
+    matches_blank = np.isin(keys, file_keys[~was_unreadable])
+    is_file_column = any(source == name for _, source in sources)
+    result[result] = matches_unreadable | (~matches_blank & is_file_column)
+    return result
+
+
+def _heading_with_unit(column: Column) -> Heading:
+    return column.heading._replace(unit=column.unit if column.is_number else "", named=True)
+
+
+def _is_mostly(column: Column, values: tuple[float, ...]) -> bool:
+    amounts = column.numbers[np.abs(column.numbers) > 0]
+    return is_among(amounts, values).sum() > len(amounts) / 2
+
+
+def _row_keys(rows: pd.DataFrame, file_rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each row of both frames, which is equal where they are the same row."""
+    keys = np.zeros(len(rows) + len(file_rows), np.int64)
+    for name, cells in rows.items():
+        if name in file_rows:
+            codes = _shared_codes(cells, file_rows[name])
+            is_familiar = np.isin(codes[: len(rows)], codes[len(rows) :])
+            if is_familiar.sum() > len(rows) / 2:  # or else the user has changed the column
+                keys = _combined(keys, codes)
+
+    # The index tells twins apart, unless the rows have been numbered anew.
+    index_codes = _shared_codes(pd.Series(list(rows.index)), pd.Series(file_rows.index))
+    with_index = _combined(keys, index_codes)
+    if np.isin(with_index[: len(rows)], with_index[len(rows) :]).all():
+        keys = with_index
+    return keys[: len(rows)], keys[len(rows) :]
+
+
+def _shared_codes(first: pd.Series, second: pd.Series) -> np.ndarray:
+    """A code for each cell of both. Numbers are compared as float32, which they may have become."""
+    both = [
+        cells.astype("float32" if cells.dtype.kind in "fiu" else object)
+        for cells in (first, second)
+    ]
+    return pd.factorize(np.concatenate(both))[0] + 1  # a blank has the code -1
+
+
+def _combined(keys: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return pd.factorize(keys * (codes.max() + 1) + codes)[0]

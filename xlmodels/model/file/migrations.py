@@ -1,0 +1,38 @@
+"""Bringing a stored model up to the present format, one version at a time.
+
+A stored type's name and fields are the format. To add, rename or drop one, append a step to
+MIGRATIONS that rewrites the JSON of the version before. A released step never changes.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Document = dict[str, Any]
+
+
+def _add_fractions(model: Document) -> None:
+    """Version 1 did not record how percentages were read, so the tested range must tell."""
+    for column in _objects(model, "Input"):
+        column["fractions"] = False
+
+
+# The first step turns version 1 into version 2, and so on.
+MIGRATIONS: tuple[Callable[[Document], None], ...] = (_add_fractions,)
+VERSION = len(MIGRATIONS) + 1
+
+
+def migrate(model: Document, version: int) -> None:
+    """Rewrite the JSON of a model that was stored in `version`."""
+    for step in MIGRATIONS[version - 1 :]:
+        step(model)
+
+
+def _objects(node: Any, type_name: str) -> Iterator[Document]:
+    """Every object of one stored type, however deep."""
+    if isinstance(node, dict):
+        if node.get("type") == type_name:
+            yield node
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from _objects(child, type_name)

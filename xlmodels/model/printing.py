@@ -1,0 +1,219 @@
+"""Features, conditions and equations as text and as LaTeX, in the user's names and units."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlmodels.model.features import (
+    Blank,
+    Combination,
+    Feature,
+    Number,
+    SimpleFeature,
+    weighted_parts,
+)
+from xlmodels.model.inputs import Input
+from xlmodels.model.link import LARGEST_EXPONENT, Link
+
+DIGITS = 6
+CUT_DIGITS = 14  # enough to print a threshold such as 0.4 without its binary remainder
+
+Line = dict[SimpleFeature, float]  # the terms of an equation, each with its coefficient
+
+_BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
+_LIKE_ARITHMETIC = re.compile(r"[-+*/^·×−]|^\d")
+_LATEX_SPECIAL = re.compile(r"[\\^~{}$&#%_]")
+_LATEX_WORDS = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+
+
+class Printer:
+    """Prints as plain text. [k is A] stands for 1 where that holds, and 0 elsewhere."""
+
+    times = " · "
+    minus = "−"
+
+    def __init__(self, inputs: Sequence[Input], digits: int = DIGITS) -> None:
+        self.inputs = inputs
+        self.digits = digits
+
+    # The notation, which LaTeX changes.
+
+    def words(self, text: str) -> str:
+        return text
+
+    def call(self, function: str, *arguments: str) -> str:
+        return f"{function}({', '.join(arguments)})"
+
+    def power(self, base: str, exponent: str) -> str:
+        return f"{base}^{exponent}"
+
+    def number(self, value: float) -> str:
+        sign = self.minus if value < 0 else ""
+        return f"{sign}{abs(value):.{self.digits}g}"
+
+    # What is printed in it.
+
+    def feature(self, feature: Feature) -> str:
+        if isinstance(feature, Combination):
+            return self._sum(
+                (weight, self.feature(part)) for part, weight in weighted_parts(feature)
+            )
+        if isinstance(feature, Number):
+            if feature.log:
+                return self.call("ln", self._argument(feature, in_brackets=True))
+            return self._argument(feature)
+        column = self.inputs[feature.input]
+        if isinstance(feature, Blank):
+            return self.words(f"[{column.name} is blank]")
+        levels = " or ".join(column.levels[code] for code in feature.levels)
+        return self.words(f"[{column.name} is {levels}]")
+
+    def equation(self, target: str, intercept: float, line: Line, link: Link) -> str:
+        if link.power == 0 and abs(intercept) < LARGEST_EXPONENT:
+            text = self._power_law(intercept, line)
+        else:
+            text = self._sum([(intercept, ""), *self._terms(line)])
+            if link.power == 0:
+                text = self.call("exp", text)
+            elif link.power != 1:
+                text = self.power(self.call("max", text, "0"), self.number(1 / link.power))
+        return f"{self.words(target)} = {self._held(text, link.low, link.high)}{self._fills(line)}"
+
+    def condition(self, feature: Feature, threshold: float, above: bool) -> str:
+        """One side of a split. A threshold keeps every digit that it needs."""
+        if isinstance(feature, Combination):
+            return self._combination_condition(feature, threshold, above)
+        column = self.inputs[feature.input]
+
+        def value_at(raw: float) -> float:
+            return float(feature(np.full((1, len(self.inputs)), raw))[0])
+
+        def holds_at(raw: float) -> bool:
+            return (value_at(raw) > threshold) == above
+
+        or_blank = ["blank"] if column.blank and holds_at(math.nan) else []
+        if column.levels:
+            levels = [level for code, level in enumerate(column.levels) if holds_at(code)]
+            return f"{column.name} is {' or '.join(levels + or_blank) or 'none of its levels'}"
+        if not isinstance(feature, Number):
+            return f"{column.name} is {'blank' if holds_at(math.nan) else 'not blank'}"
+
+        cut = float(feature.cuts(np.array([threshold]))[0])
+        short = float(f"{cut:.{CUT_DIGITS}g}")
+        if math.isfinite(cut) and value_at(short) == value_at(cut):
+            cut = short
+        return " or ".join([f"{column.name} {'>' if above else '≤'} {_exact(cut)}", *or_blank])
+
+    def _combination_condition(self, feature: Combination, threshold: float, above: bool) -> str:
+        relation = ">" if above else "≤"
+        if tuple(feature.weights) == (-1,):  # a typed-in x < 400 is stored as -x > -400
+            feature = replace(feature, weights=(1.0,))
+            threshold = 0 - threshold  # which, unlike -threshold, is never -0.0
+            relation = "<" if above else "≥"
+        return f"{self.feature(feature)} {relation} {_exact(threshold)}{self._fills(feature.parts)}"
+
+    def _power_law(self, intercept: float, line: Line) -> str:
+        """exp(a + b ln x + c z), written as exp(a) · x^b · exp(c z)."""
+        factors = [self.number(math.exp(intercept))]
+        others: Line = {}
+        for term, coefficient in line.items():
+            if isinstance(term, Number) and term.log:
+                factors.append(self.power(self._base(term), self.number(coefficient)))
+            else:
+                others[term] = coefficient
+        if others:
+            factors.append(self.call("exp", self._sum(self._terms(others))))
+        return self.times.join(factors)
+
+    def _base(self, term: Number) -> str:
+        """What a power stands on. After "h (mm)" alone, the power would seem to be the unit's."""
+        base = self._argument(term)
+        name = self.inputs[term.input].name
+        is_bare_phrase = " " in name and base == self.words(name)
+        return f"({base})" if term.shift or is_bare_phrase else base
+
+    def _terms(self, line: Line) -> list[tuple[float, str]]:
+        return [(coefficient, self.feature(term)) for term, coefficient in line.items()]
+
+    def _sum(self, terms: Iterable[tuple[float, str]]) -> str:
+        """A sum of coefficients, each times its text. A constant has no text."""
+        text = ""
+        for coefficient, factor in terms:
+            if text:
+                text += f" {self.minus} " if coefficient < 0 else " + "
+            elif coefficient < 0:
+                text += self.minus
+            text += self._product(abs(coefficient), factor)
+        return text
+
+    def _product(self, size: float, factor: str) -> str:
+        if not factor:
+            return self.number(size)
+        return factor if size == 1 else f"{self.number(size)}{self.times}{factor}"
+
+    def _held(self, text: str, low: float, high: float) -> str:
+        if math.isfinite(low):
+            text = self.call("max", text, self.number(low))
+        if math.isfinite(high):
+            text = self.call("min", text, self.number(high))
+        return text
+
+    def _argument(self, term: Number, in_brackets: bool = False) -> str:
+        """The input, held within its limits and shifted, before any logarithm."""
+        column = self.inputs[term.input]
+        # A limit beyond the accepted values never acts.
+        low = term.low if term.low > column.least else -math.inf
+        high = term.high if term.high < column.most else math.inf
+        is_limited = math.isfinite(low) or math.isfinite(high)
+        is_shifted = term.log and term.shift != 0
+
+        stands_alone = is_limited or (in_brackets and not is_shifted)
+        name = self.words(column.name) if stands_alone else self._name(column.name)
+        text = self._held(name, low, high)
+        return self._sum([(1, text), (term.shift, "")]) if is_shifted else text
+
+    def _name(self, name: str) -> str:
+        """Brackets keep a name such as a/d in one piece."""
+        if _LIKE_ARITHMETIC.search(_BRACKETED.sub("", name)):
+            name = f"({name})"
+        return self.words(name)
+
+    def _fills(self, terms: Iterable[SimpleFeature]) -> str:
+        """What stands in for a blank, where blanks are accepted."""
+        notes = []
+        for term in terms:
+            column = self.inputs[term.input]
+            if isinstance(term, Blank) or not column.blank:
+                continue
+            subject = self._name(column.name) if isinstance(term, Number) else self.feature(term)
+            when = self.words(f" if {column.name} is blank")
+            notes.append(f"{subject} = {self.number(term.fill)}{when}")
+        if not notes:
+            return ""
+        return self.words(", with ") + self.words(", ").join(dict.fromkeys(notes))
+
+
+class LatexPrinter(Printer):
+    times = r" \cdot "
+    minus = "-"
+
+    def words(self, text: str) -> str:
+        escaped = _LATEX_SPECIAL.sub(lambda sign: _LATEX_WORDS.get(sign[0], f"\\{sign[0]}"), text)
+        return rf"\text{{{escaped}}}"
+
+    def call(self, function: str, *arguments: str) -> str:
+        return rf"\{function}\left({', '.join(arguments)}\right)"
+
+    def power(self, base: str, exponent: str) -> str:
+        return f"{base}^{{{exponent}}}"
+
+    def number(self, value: float) -> str:
+        return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", super().number(value))
+
+
+def _exact(value: float) -> str:
+    sign = "−" if value < 0 else ""
+    return sign + repr(abs(float(value))).removesuffix(".0")

@@ -1,0 +1,44 @@
+"""The `FormulaSheet` on which a model's forms write their formulas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from xlmodels.arrays import Floats, Ints
+from xlmodels.expression.worksheet import Term
+from xlmodels.model.features import Encoding
+from xlmodels.native.boxes import BoxTable
+from xlmodels.native.features import FeatureWriter
+from xlmodels.native.tables import ParameterTable, Tables
+
+
+@dataclass(frozen=True, eq=False)
+class FormulaWriter(FeatureWriter):
+    """Writes into a program. Coefficients go with the other tables, unless they have their own."""
+
+    coefficient_tables: Tables | None = None
+
+    def step(self, title: str, term: Term) -> Term:
+        return self.program.step(title, term)
+
+    def total(self, title: str, terms: Sequence[Term]) -> Term:
+        return self.program.joined(title, terms)
+
+    def vector(self, titles: Sequence[str], terms: Sequence[Term]) -> str:
+        return self.program.vector(titles, terms)
+
+    def table(self, title: str, headers: Sequence[str], columns: Any) -> ParameterTable:
+        return self.program.tables.add(title, headers, columns)
+
+    def coefficients(self, headers: Sequence[str], columns: Any) -> ParameterTable:
+        tables = self.coefficient_tables or self.program.tables
+        return tables.add("Coefficients", headers, columns)
+
+    def boxes(
+        self,
+        encoding: Encoding,
+        bounds: tuple[Floats, Floats],
+        amounts: Sequence[tuple[str, Floats]],
+        ranks: Ints | None = None,
+    ) -> BoxTable:
+        return BoxTable(self, encoding, bounds, amounts, ranks)
