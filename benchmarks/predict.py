@@ -21,7 +21,8 @@ from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
 from benchmarks.samples import simulated, timed
-from xlmodels.learn import linear, lower
+from xlmodels.learn import linear
+from xlmodels.learn.libraries import conversion as lower
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.sample import Sample
 from xlmodels.model.fitted import Form, Predictor

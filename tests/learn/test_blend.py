@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tests.learn.samples import mixed, numbers
-from xlmodels.learn import blend, equation, gp, trees
+from xlmodels.learn import blend, equation, gp
+from xlmodels.learn.libraries import ensemble as trees
 from xlmodels.model.fitted import predictors
 from xlmodels.model.forms.rules.rules import Rules
 

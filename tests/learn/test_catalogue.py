@@ -8,8 +8,8 @@ import pytest
 
 from tests.learn.samples import mixed, numbers, of_table
 from xlmodels.errors import InputError
-from xlmodels.learn import trees
 from xlmodels.learn.catalogue import CATALOGUE, learner
+from xlmodels.learn.libraries import ensemble as trees
 from xlmodels.learn.preprocessing.encode import plain, ranked, signs
 from xlmodels.learn.search import draw
 from xlmodels.model.features import Blank, Indicator, Number
@@ -40,7 +40,7 @@ def test_a_mistyped_name_gets_a_suggestion():
 
 def test_our_own_learners_load_no_library():
     code = (
-        "import sys, xlmodels.learn.catalogue, xlmodels.learn.m5p, xlmodels.learn.trees, xlmodels.learn.preprocessing.smoter;"
+        "import sys, xlmodels.learn.catalogue, xlmodels.learn.m5p, xlmodels.learn.libraries.ensemble, xlmodels.learn.preprocessing.smoter;"
         "sys.exit(bool({'sklearn', 'scipy', 'pandas', 'lightgbm', 'xgboost'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.learn.samples import numbers
-from xlmodels.learn import gp
-from xlmodels.learn.evidence import POWER_UNIT, Process, factor, prior
+from xlmodels.learn.gp import fitting as gp
+from xlmodels.learn.gp.process import POWER_UNIT, Process, factor, prior
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.preprocessing.warp import Warp, limited
 from xlmodels.model.fitted import predictors

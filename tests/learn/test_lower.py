@@ -7,7 +7,7 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
-from xlmodels.learn import lower
+from xlmodels.learn.libraries import conversion as lower
 from xlmodels.learn.preprocessing.encode import Scale
 
 

@@ -4,7 +4,7 @@ import pytest
 from benchmarks.m5p import accuracy
 from tests.learn.samples import numbers, of_table
 from xlmodels.learn import m5p
-from xlmodels.learn.splits import grow
+from xlmodels.learn.m5p.growing import grow
 
 
 def best_split(x, y):

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlmodels.learn import gp, trees
 from xlmodels.learn.baseline import correcting
-from xlmodels.learn.evidence import Process
-from xlmodels.learn.imitate import imagine
+from xlmodels.learn.gp import fitting as gp
+from xlmodels.learn.gp.process import Process
+from xlmodels.learn.imagined import imagine
+from xlmodels.learn.libraries import ensemble as trees
 from xlmodels.learn.preprocessing.warp import limited
 from xlmodels.learn.sample import Sample, remembered
 from xlmodels.learn.trend import fit_trend

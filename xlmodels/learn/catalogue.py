@@ -26,10 +26,10 @@ def _ensemble(name: str, title: str, space: dict[str, Any]) -> Ensemble:
     return Ensemble(
         name,
         title,
-        _lazy("trees", name),
+        _lazy("libraries.ensemble", name),
         space,
         monotone=True,
-        trial=_lazy("trees", f"{name}.trial"),
+        trial=_lazy("libraries.ensemble", f"{name}.trial"),
     )
 
 
@@ -103,8 +103,8 @@ _LEARNERS = (
         _lazy("m5p", leaf="ridge"),
         _M5P | {"alpha": _by_ratio(0.01, 3)},
     ),
-    Learner("svr", "Support vector regression", _lazy("smooth", "svr"), _SVR),
-    Learner("mlp", "Neural network", _lazy("smooth", "mlp"), _MLP),
+    Learner("svr", "Support vector regression", _lazy("libraries.svr", "svr"), _SVR),
+    Learner("mlp", "Neural network", _lazy("libraries.svr", "mlp"), _MLP),
     _ensemble("forest", "Random forest", _FOREST),
     _ensemble("adaboost", "AdaBoost", _ADABOOST),
     _ensemble("xgboost", "XGBoost", _XGBOOST),

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
-from xlmodels.learn import m5p
 from xlmodels.learn.catalogue import learner
+from xlmodels.learn.m5p import fitting as m5p
 from xlmodels.learn.preprocessing import smoter
 from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats

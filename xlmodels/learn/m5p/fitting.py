@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
+from xlmodels.learn.libraries.conversion import Nodes
 from xlmodels.learn.linear import lasso_slopes
-from xlmodels.learn.lower import Nodes
+from xlmodels.learn.m5p.growing import Level, grow
 from xlmodels.learn.preprocessing.encode import Scale, ranked
 from xlmodels.learn.sample import Sample
-from xlmodels.learn.splits import Level, grow
 from xlmodels.model.arrays import Bools, Floats, Ints
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_solve
 
 from xlmodels.learn.baseline import correcting
-from xlmodels.learn.evidence import SHAPES, Process, factor, search
+from xlmodels.learn.gp.process import SHAPES, Process, factor, search
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.preprocessing.warp import Warp, as_size, limited
 from xlmodels.learn.sample import Sample

@@ -10,11 +10,11 @@ from typing import cast
 import numpy as np
 
 from xlmodels.learn import blend
-from xlmodels.learn.imitate import imagine
+from xlmodels.learn.equation.tree import Leaf, Problem, grow, price
+from xlmodels.learn.imagined import imagine
 from xlmodels.learn.preprocessing.encode import Scale, plain, signs
 from xlmodels.learn.preprocessing.warp import as_size
 from xlmodels.learn.sample import Sample
-from xlmodels.learn.stepwise import Leaf, Problem, grow, price
 from xlmodels.model.arrays import Floats
 from xlmodels.model.features import Blank, Encoding, Feature, Number, inputs_of
 from xlmodels.model.fitted import Fitted, Link, Predictor

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 
-from xlmodels.learn.lower import mlp_network, svr_kernel
+from xlmodels.learn.libraries.conversion import mlp_network, svr_kernel
 from xlmodels.learn.preprocessing.encode import Scale, at_most, plain
 from xlmodels.learn.sample import Sample
 from xlmodels.model.fitted import Predictor

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from xlmodels.learn import lower
+from xlmodels.learn.libraries import conversion as lower
+from xlmodels.learn.m5p.growing import apart, midpoints
 from xlmodels.learn.preprocessing.encode import Scale, at_most, plain, signs
 from xlmodels.learn.sample import IMPORTING, Sample
-from xlmodels.learn.splits import apart, midpoints
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules

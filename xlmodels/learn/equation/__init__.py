@@ -1,0 +1,3 @@
+from xlmodels.learn.equation.fitting import fit
+
+__all__ = ["fit"]

@@ -1,0 +1,3 @@
+from xlmodels.learn.gp.fitting import fit
+
+__all__ = ["fit"]

@@ -1,0 +1,3 @@
+from xlmodels.learn.m5p.fitting import fit
+
+__all__ = ["fit"]
