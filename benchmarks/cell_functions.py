@@ -11,7 +11,7 @@ import pandas as pd
 from lightgbm import LGBMRegressor
 
 from xlmodels.addin.server import evaluate
-from xlmodels.learn.libraries.conversion import lightgbm_rules
+from xlmodels.learn.libraries.lightgbm import lightgbm_rules
 from xlmodels.model.features import Encoding, Number
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.inputs import Input

@@ -1,19 +1,20 @@
-"""`Model.predict` beside the library that trained the very same model, on one thread and simulated rows."""
+"""`Model.predict` beside the library that trained the very same model, on simulated rows."""
 
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMRegressor
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostRegressor, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.linear_model import LinearRegression
 from sklearn.neural_network import MLPRegressor
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
@@ -22,67 +23,94 @@ from xgboost import XGBRegressor
 
 from benchmarks.samples import simulated, timed
 from xlmodels.learn import linear
-from xlmodels.learn.libraries import conversion as lower
+from xlmodels.learn.libraries.adaboost import adaboost_rules
+from xlmodels.learn.libraries.forest import forest_rules
+from xlmodels.learn.libraries.lightgbm import lightgbm_rules
+from xlmodels.learn.libraries.mlp import mlp_network
+from xlmodels.learn.libraries.svr import svr_kernel
+from xlmodels.learn.libraries.xgboost import xgboost_rules
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.sample import Sample
+from xlmodels.model.arrays import Floats
 from xlmodels.model.fitted import Form, Predictor
 from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.model import Model
 
+PROCESS_ROWS = 500  # the library's Gaussian process keeps a matrix of these by all predicted rows
+SINGLE_ROW_CALLS = 1000  # one call is too short to time
+MICROSECONDS = 1e6  # in a second
 
-def pairs(sample: Sample, x: pd.DataFrame) -> Iterator[tuple[str, Any, Form]]:
-    """Each library's fitted pipeline, and its lowered form."""
-    y, width = sample.y, x.shape[1]
-    scales = Scale.of(sample.raw), Scale(np.array(0.0), np.array(1.0))
 
-    def scaled(estimator: Any) -> Any:
+@dataclass(frozen=True)
+class Pair:
+    """One model twice: as its library has it, and as our form."""
+
+    name: str
+    library: BaseEstimator
+    form: Form
+
+
+def tree_pairs(x: pd.DataFrame, y: Floats) -> Iterator[Pair]:
+    width = x.shape[1]
+    lightgbm = LGBMRegressor(n_estimators=300, n_jobs=1, verbose=-1).fit(x, y)
+    yield Pair("lightgbm", lightgbm, lightgbm_rules(lightgbm.booster_, width))
+
+    xgboost = XGBRegressor(n_estimators=300, max_depth=5, learning_rate=0.05, n_jobs=1).fit(x, y)
+    yield Pair("xgboost", xgboost, xgboost_rules(xgboost.get_booster(), width))
+
+    forest = RandomForestRegressor(50, max_leaf_nodes=400, random_state=0).fit(x, y)
+    yield Pair("forest", forest, forest_rules(forest, width))
+
+    tree = DecisionTreeRegressor(max_depth=7)
+    adaboost = AdaBoostRegressor(tree, n_estimators=100, random_state=0).fit(x, y)
+    yield Pair("adaboost", adaboost, adaboost_rules(adaboost, width))
+
+
+def standardised_pairs(x: pd.DataFrame, sample: Sample) -> Iterator[Pair]:
+    """The models that a user would put behind a `StandardScaler`."""
+    inputs = Scale.of(sample.raw)
+    unscaled_target = Scale(mean=np.array(0.0), sd=np.array(1.0))
+
+    def fit_pipeline(estimator: BaseEstimator) -> Pipeline:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return make_pipeline(StandardScaler(), estimator).fit(x, y)
+            return make_pipeline(StandardScaler(), estimator).fit(x, sample.y)
 
-    library = LGBMRegressor(n_estimators=300, n_jobs=1, verbose=-1).fit(x, y)
-    yield "lightgbm", library, lower.lightgbm_rules(library.booster_, width)
-    library = XGBRegressor(n_estimators=300, max_depth=5, learning_rate=0.05, n_jobs=1).fit(x, y)
-    yield "xgboost", library, lower.xgboost_rules(library.get_booster(), width)
-    library = RandomForestRegressor(50, max_leaf_nodes=400, random_state=0).fit(x, y)
-    yield "forest", library, lower.forest_rules(library, width)
-    library = AdaBoostRegressor(
-        DecisionTreeRegressor(max_depth=7), n_estimators=100, random_state=0
-    ).fit(x, y)
-    yield "adaboost", library, lower.adaboost_rules(library, width)
-    yield "linear", scaled(LinearRegression()), linear.linear(sample, 0).form
-    library = scaled(SVR(C=10, gamma=0.05))
-    yield "svr", library, lower.svr_kernel(library[-1], *scales)
-    library = scaled(MLPRegressor(hidden_layer_sizes=(128, 64, 32), max_iter=20, random_state=0))
-    yield "mlp", library, lower.mlp_network(library[-1], *scales)
-    library = GaussianProcessRegressor(Matern(nu=1.5), alpha=0.1, optimizer=None).fit(
-        x[:500], y[:500]
+    yield Pair("linear", fit_pipeline(LinearRegression()), linear.linear(sample, seed=0).form)
+
+    svr = fit_pipeline(SVR(C=10, gamma=0.05))
+    yield Pair("svr", svr, svr_kernel(svr[-1], inputs, unscaled_target))
+
+    mlp = fit_pipeline(MLPRegressor(hidden_layer_sizes=(128, 64, 32), max_iter=20, random_state=0))
+    yield Pair("mlp", mlp, mlp_network(mlp[-1], inputs, unscaled_target))
+
+
+def process_pair(x: pd.DataFrame, sample: Sample) -> Pair:
+    width = x.shape[1]
+    process = GaussianProcessRegressor(Matern(nu=1.5), alpha=0.1, optimizer=None)
+    process.fit(x[:PROCESS_ROWS], sample.y[:PROCESS_ROWS])
+    kernel = Kernel(
+        "matern32",
+        centres=sample.raw[:PROCESS_ROWS],
+        scales=np.full(width, np.sqrt(3)),  # our kernel leaves this constant to its scales
+        weights=process.alpha_,
+        trend=np.zeros(width),
+        intercept=0.0,
     )
-    yield (
-        "gp",
-        library,
-        Kernel(
-            "matern32",
-            sample.raw[:500],
-            np.full(width, 3**0.5),
-            library.alpha_,
-            np.zeros(width),
-            0.0,
-        ),
-    )
+    return Pair("gp", process, kernel)
 
 
-def compare(library: Any, model: Model, rows: pd.DataFrame) -> dict[str, float]:
+def compare(library: BaseEstimator, model: Model, rows: pd.DataFrame) -> dict[str, float]:
     repeats = 10 if model.learner == "linear" else 1  # a few milliseconds are hard to time
-    mine, ours = timed(lambda: model.predict(rows), repeats)
-    other, theirs = timed(lambda: library.predict(rows), repeats)
+    ours, our_seconds = timed(lambda: model.predict(rows), repeats)
+    theirs, their_seconds = timed(lambda: library.predict(rows), repeats)
     row = rows.iloc[0].tolist()
+    _, seconds = timed(lambda: [model.predict(row) for _ in range(SINGLE_ROW_CALLS)], repeats=3)
     return {
-        "ours (s)": ours,
-        "theirs (s)": theirs,
-        "times faster": theirs / ours,
-        "one row (µs)": timed(lambda: [model.predict(row) for _ in range(1000)], repeats=3)[1]
-        * 1000,
-        "difference": np.abs(mine - other).max() / np.abs(other).max(),
+        "ours (s)": our_seconds,
+        "theirs (s)": their_seconds,
+        "times faster": their_seconds / our_seconds,
+        "one row (µs)": seconds / SINGLE_ROW_CALLS * MICROSECONDS,
+        "difference": np.abs(ours - theirs).max() / np.abs(theirs).max(),
     }
 
 
@@ -90,11 +118,16 @@ def compare(library: Any, model: Model, rows: pd.DataFrame) -> dict[str, float]:
 def measure(training_rows: int = 2000, rows: int = 100_000) -> pd.DataFrame:
     sample = simulated(training_rows)
     names = [column.name for column in sample.columns]
-    new = pd.DataFrame(simulated(rows, seed=1).raw.clip(sample.raw.min(axis=0)), columns=names)
+    x = pd.DataFrame(sample.raw, columns=names)
+    # Our model would refuse a value far below the tested ones.
+    new_raw = simulated(rows, seed=1).raw.clip(min=sample.raw.min(axis=0))
+    new_rows = pd.DataFrame(new_raw, columns=names)
+
     results = []
-    for name, library, form in pairs(sample, pd.DataFrame(sample.raw, columns=names)):
-        model = Model("y", "", name, sample.columns, Predictor(plain(sample), form), sample.raw[:1])
-        results.append({"work": name, **compare(library, model, new)})
+    for pair in [*tree_pairs(x, sample.y), *standardised_pairs(x, sample), process_pair(x, sample)]:
+        fitted = Predictor(plain(sample), pair.form)
+        model = Model("y", "", pair.name, sample.columns, fitted, background=sample.raw[:1])
+        results.append({"work": pair.name, **compare(pair.library, model, new_rows)})
     return pd.DataFrame(results)
 
 

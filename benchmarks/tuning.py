@@ -1,14 +1,15 @@
-"""Our search beside `RandomizedSearchCV`, on the same draws and folds, with the error on a 30% test part.
+"""Our search beside `RandomizedSearchCV`, on the same draws and folds.
 
-The libraries run as a user would run them, with no cap on leaves. Both sides refit on the training part.
+The libraries run as a user would run them, with no limit on leaves. Both sides refit on the
+training part, and are scored on the rest.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMRegressor
+from scipy.stats import gmean
 from sklearn.ensemble import AdaBoostRegressor, RandomForestRegressor
 from sklearn.model_selection import PredefinedSplit, RandomizedSearchCV
 from sklearn.tree import DecisionTreeRegressor
@@ -19,10 +20,13 @@ from benchmarks.samples import real, timed
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.learn.sample import Sample
-from xlmodels.learn.search import default_draws, draw, tune
+from xlmodels.learn.search import draw, tune
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.study.metrics import rmse
 
+TRAINING_SHARE = 0.7  # as in the `ensemble` recipe
+FOLDS = 5
+LIBRARY_SETTINGS = {"max_trees": "n_estimators"}  # where our name is not the library's
 LIBRARIES = {
     "forest": RandomForestRegressor(random_state=0),
     "xgboost": XGBRegressor(n_jobs=1, random_state=0),
@@ -31,58 +35,62 @@ LIBRARIES = {
 }
 
 
-def ours(name: str, train: Sample, folds: Ints, test: Floats) -> Floats:
+def ours(name: str, training: Sample, folds: Ints, test_rows: Floats) -> Floats:
+    """Search, refit and predict with our learner."""
     entry = learner(name)
-    return entry.fit(train, 0, **tune(entry, train, folds, default_draws(name), 0))(test)
+    settings = tune(entry, training, folds, entry.draws, seed=0)
+    fitted = entry.fit(training, 0, **settings)
+    return fitted(test_rows)
 
 
-def theirs(name: str, train: Sample, folds: Ints, test: Floats) -> Floats:
-    grid: list[dict[str, Any]] = [
-        {key.replace("max_trees", "n_estimators"): [value] for key, value in settings.items()}
-        for settings in draw(learner(name), train, default_draws(name), 0)
+def theirs(name: str, training: Sample, folds: Ints, test_rows: Floats) -> Floats:
+    """Search, refit and predict with the library. Each of our draws is a grid of one point."""
+    entry = learner(name)
+    grids = [
+        {LIBRARY_SETTINGS.get(setting, setting): [value] for setting, value in settings.items()}
+        for settings in draw(entry, training, entry.draws, seed=0)
     ]
     search = RandomizedSearchCV(
         LIBRARIES[name],
-        grid,
-        n_iter=len(grid),
+        grids,
+        n_iter=len(grids),
         scoring="neg_mean_absolute_error",
         cv=PredefinedSplit(folds),
     )
-    encoding = plain(train)
-    return search.fit(encoding(train.raw), train.y).predict(encoding(test))
+    encoding = plain(training)
+    search.fit(encoding(training.raw), training.y)
+    return search.predict(encoding(test_rows))
 
 
 def compare(name: str, sample: Sample) -> dict[str, float]:
-    """Seconds on each side, and our test RMSE over theirs."""
+    """The seconds on each side, and our test RMSE divided by theirs."""
     rows = np.random.default_rng(0).permutation(len(sample))
-    train, test = map(sample.take, np.split(rows, [round(0.7 * len(rows))]))
-    folds = np.arange(len(train)) % 5
-    mine, seconds = timed(lambda: ours(name, train, folds, test.raw))
-    other, other_seconds = timed(lambda: theirs(name, train, folds, test.raw))
+    training_count = round(TRAINING_SHARE * len(rows))
+    training = sample.take(rows[:training_count])
+    test = sample.take(rows[training_count:])
+    folds = np.arange(len(training)) % FOLDS
+    our_predictions, our_seconds = timed(lambda: ours(name, training, folds, test.raw))
+    their_predictions, their_seconds = timed(lambda: theirs(name, training, folds, test.raw))
     return {
-        "ours (s)": seconds,
-        "theirs (s)": other_seconds,
-        "times faster": other_seconds / seconds,
-        "RMSE ratio": rmse(test.y, mine) / rmse(test.y, other),
+        "ours (s)": our_seconds,
+        "theirs (s)": their_seconds,
+        "times faster": their_seconds / our_seconds,
+        "RMSE ratio": rmse(test.y, our_predictions) / rmse(test.y, their_predictions),
     }
 
 
 @threadpool_limits.wrap(1)
 def measure(tables: Sequence[str] = ("frc_high_temp", "frp_beam_flexure")) -> pd.DataFrame:
     samples = real()
-    return pd.DataFrame(
-        [
-            {"table": table, "work": name, **compare(name, samples[table][0])}
-            for table in tables
-            for name in LIBRARIES
-        ]
-    )
+    results = []
+    for table in tables:
+        sample, _ = samples[table]
+        results += [{"table": table, "work": name, **compare(name, sample)} for name in LIBRARIES]
+    return pd.DataFrame(results)
 
 
 if __name__ == "__main__":
     results = measure()
     print(results.round(3).to_string(index=False))
     print(f"In all: {results['theirs (s)'].sum() / results['ours (s)'].sum():.1f} times faster")
-    print(
-        f"Test RMSE over theirs, geometric mean: {np.exp(np.log(results['RMSE ratio']).mean()):.3f}"
-    )
+    print(f"Test RMSE over theirs, geometric mean: {gmean(results['RMSE ratio']):.3f}")

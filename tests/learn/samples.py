@@ -18,7 +18,7 @@ def of_table(table, **fields):
 
 
 def mixed(rows=150, seed=0, **fields):
-    """Two numbers (the second with blanks), a category with blanks and an unused level, and a constant."""
+    """A number, a number with blanks, a category with blanks and an unused level, a constant."""
     random = np.random.default_rng(seed)
     raw = np.column_stack(
         [random.random((rows, 2)).round(2), random.integers(3, size=rows), np.full(rows, 0.1)]

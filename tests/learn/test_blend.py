@@ -7,7 +7,7 @@ import pytest
 
 from tests.learn.samples import mixed, numbers
 from xlmodels.learn import blend, equation, gp
-from xlmodels.learn.libraries import ensemble as trees
+from xlmodels.learn.libraries import lightgbm
 from xlmodels.model.fitted import predictors
 from xlmodels.model.forms.rules.rules import Rules
 
@@ -30,7 +30,7 @@ def beams(rows, seed, deepest=600, noise=0.05):
 @OURS
 def test_a_power_law_carries_over_to_larger_specimens(learner):
     sample, larger = beams(120, 0), beams(200, 1, deepest=700, noise=0)
-    assert error(learner.fit(sample, 0), larger) < error(trees.lightgbm(sample, 0), larger) / 3
+    assert error(learner.fit(sample, 0), larger) < error(lightgbm.fit(sample, 0), larger) / 3
 
 
 @OURS
@@ -94,7 +94,7 @@ def test_a_true_direction_costs_little_accuracy(learner):
 
 
 def with_theory(rows, seed, useful=True):
-    """A result too intricate to learn from few rows, and a last input that predicts it but for a smooth factor."""
+    """A result too intricate for few rows, and a last input that predicts all but a factor."""
     random = np.random.default_rng(seed)
     x = random.uniform(1, 2, (rows, 4))
     theory = 100 * np.exp(np.sin(9 * x[:, 0] * x[:, 1]) + x[:, 2])

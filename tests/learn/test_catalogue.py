@@ -1,3 +1,5 @@
+"""The catalogue, and what every learner in it must do. `test_blend` has the slower three."""
+
 import pickle
 import subprocess
 import sys
@@ -9,13 +11,12 @@ import pytest
 from tests.learn.samples import mixed, numbers, of_table
 from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import CATALOGUE, learner
-from xlmodels.learn.libraries import ensemble as trees
-from xlmodels.learn.preprocessing.encode import plain, ranked, signs
+from xlmodels.learn.libraries import ensemble
 from xlmodels.learn.search import draw
-from xlmodels.model.features import Blank, Indicator, Number
 from xlmodels.study.settings import MODELS
 
-NAMES = [name for name in MODELS if name not in ("equation", "gp", "blend")]
+NAMES = [name for name in CATALOGUE if name not in ("equation", "gp", "blend")]
+ENSEMBLES = ["forest", "adaboost", "xgboost", "lightgbm"]
 QUICK = {
     "mlp": {"n_iter_no_change": 80},
     "forest": {"max_trees": 15},
@@ -38,37 +39,29 @@ def test_a_mistyped_name_gets_a_suggestion():
         learner("lightgmb")
 
 
-def test_our_own_learners_load_no_library():
-    code = (
-        "import sys, xlmodels.learn.catalogue, xlmodels.learn.m5p, xlmodels.learn.libraries.ensemble, xlmodels.learn.preprocessing.smoter;"
-        "sys.exit(bool({'sklearn', 'scipy', 'pandas', 'lightgbm', 'xgboost'} & set(sys.modules)))"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def libraries_loaded_by(*modules):
+    """The packages outside the standard library that a new process loads to import `modules`."""
+    imports = ", ".join(f"xlmodels.learn.{module}" for module in modules)
+    code = f"import sys; old = set(sys.modules); import {imports}; print(*set(sys.modules) - old)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    packages = {name.partition(".")[0] for name in loaded}
+    return packages - sys.stdlib_module_names - {"xlmodels"}
 
 
-def test_the_encoding_keeps_what_varies():
-    sample = mixed(directions={1: -1, 2: 1})
-    encoding = plain(sample)
-    dummies = [Indicator(2, (level,)) for level in range(3)]
-    fills = np.nanmedian(sample.raw, axis=0)
-    assert list(encoding.features) == [
-        Number(0, fills[0]),
-        Number(1, fills[1]),
-        Blank(1),
-        *dummies,
-        Blank(2),
-    ]
-    assert signs(sample, encoding).tolist() == [0, -1, 0, 0, 0, 0, 0]
-    assert len(plain(sample, reference=True).features) == 6
+def test_the_catalogue_loads_no_library():
+    assert libraries_loaded_by("catalogue") == set()
 
 
-def test_levels_are_ranked_by_their_mean_result():
-    sample = replace(
-        mixed(6),
-        raw=np.array([[0, 0, level, 0.0] for level in (0, 1, 1, 2)]),
-        y=np.array([9, 1, 1, 2.0]),
-    )
-    assert ranked(sample).features == (Indicator(2, (0, 2, 3)), Indicator(2, (0,)))
+def test_training_libraries_are_not_loaded_before_they_are_used():
+    ensembles = [f"libraries.{name}" for name in ENSEMBLES]
+    loaded = libraries_loaded_by("linear", "m5p", "preprocessing.smoter", *ensembles)
+    assert "numpy" in loaded
+    assert loaded.isdisjoint({"sklearn", "scipy", "pandas", "lightgbm", "xgboost"})
+
+
+@pytest.mark.parametrize("entry", CATALOGUE.values(), ids=list(CATALOGUE))
+def test_a_learner_is_searched_by_default_exactly_if_it_has_a_space(entry):
+    assert bool(entry.space) == bool(entry.draws)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -95,13 +88,13 @@ def test_units_do_not_matter(name, base):
     )
 
 
-@pytest.mark.parametrize("name", ["forest", "adaboost", "xgboost", "lightgbm"])
+@pytest.mark.parametrize("name", ENSEMBLES)
 def test_trees_tell_apart_values_that_float32_cannot(name):
     x = 1e9 + np.arange(40.0)
     assert np.std(fit(name, numbers(x, x))(x[:, None]) - x) < 3
 
 
-@pytest.mark.parametrize("name", ["m5p", "forest", "adaboost", "xgboost", "lightgbm"])
+@pytest.mark.parametrize("name", ["m5p", *ENSEMBLES])
 def test_thresholds_are_short_and_never_part_values_that_excel_calls_equal(name):
     x = np.tile([0.3, 0.1 + 0.2, 0.6, 1.2], 25)
     bounds = fit(name, numbers(x, np.tile([0, 5, 40, 10], 25))).form.upper
@@ -127,11 +120,11 @@ def test_with_nothing_to_learn_it_gives_the_middle(name, x, y):
     )
 
 
-@pytest.mark.parametrize("name", ["forest", "adaboost", "xgboost", "lightgbm"])
-def test_the_lowered_model_equals_the_library_on_thresholds_too(name):
+@pytest.mark.parametrize("name", ENSEMBLES)
+def test_the_converted_model_equals_the_library_on_thresholds_too(name):
     sample, rows = mixed(), mixed(600, seed=1).raw
     rows[:, 0] = np.arange(600) % 200 / 200
-    expected = learner(name).trial(sample, 0, **QUICK[name])(rows)
+    expected = learner(name).fit_for_scoring(sample, 0, **QUICK[name])(rows)
     np.testing.assert_allclose(
         fit(name, sample)(rows), expected, rtol=1e-6 if name == "xgboost" else 1e-12
     )
@@ -170,7 +163,7 @@ def test_directions_hold_against_the_data(name, seed):
     ],
 )
 def test_ensembles_stay_under_the_cap(name, settings, base, monkeypatch):
-    monkeypatch.setattr(trees, "MOST_LEAVES", 500)
+    monkeypatch.setattr(ensemble, "MOST_LEAVES", 500)
     assert 100 < len(fit(name, of_table(base), **settings).form.values) <= 500
 
 

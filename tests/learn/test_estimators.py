@@ -1,8 +1,11 @@
+import doctest
+
 import numpy as np
 import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from xlmodels import learn
 from xlmodels.learn import SMOTER, BlendRegressor, EquationRegressor, GPRegressor, M5PRegressor
 
 
@@ -19,6 +22,14 @@ from xlmodels.learn import SMOTER, BlendRegressor, EquationRegressor, GPRegresso
 )
 def test_the_scikit_learn_contract(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("name", learn.__all__)
+def test_the_example_in_the_docstring_holds(name):
+    example = doctest.DocTestParser().get_doctest(getattr(learn, name).__doc__, {}, name, None, 0)
+    result = doctest.DocTestRunner(verbose=False).run(example)
+    assert result.attempted > 0
+    assert result.failed == 0
 
 
 def test_a_frame_with_text_and_blanks_in_a_grid_search(base):

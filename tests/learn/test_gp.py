@@ -1,11 +1,14 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 
 from tests.learn.samples import numbers
-from xlmodels.learn.gp import fitting as gp
-from xlmodels.learn.gp.process import POWER_UNIT, Process, factor, prior
+from xlmodels.learn import gp
+from xlmodels.learn.gp import posterior
+from xlmodels.learn.gp.hyperparameters import POWER_UNIT, Hyperparameters, Prior
+from xlmodels.learn.gp.likelihood import assess
+from xlmodels.learn.gp.matrices import cholesky
 from xlmodels.learn.preprocessing.encode import Scale, plain
 from xlmodels.learn.preprocessing.warp import Warp, limited
 from xlmodels.model.fitted import predictors
@@ -22,48 +25,54 @@ def error(fitted):
     return np.sqrt(np.mean((fitted(truth.raw) - truth.y) ** 2))
 
 
-def misfit(process):
+def loss(process):
+    """The negative log likelihood, as a textbook writes it."""
     rows = np.arange(len(process.y))
-    covariance = process.covariance(rows, rows)[0] + np.diag(process.noise(rows))
+    covariance = process.covariance(rows, rows).total + np.diag(process.noise(rows))
     powered = process.y**process.power
     scale = Scale.of(powered)
-    jacobian = np.log(process.power * powered / process.y / scale.sd).sum()
-    return (
-        scale(powered) @ np.linalg.solve(covariance, scale(powered))
-        + np.linalg.slogdet(covariance)[1]
-    ) / 2 - jacobian
+    misfit = scale(powered) @ np.linalg.solve(covariance, scale(powered))
+    log_determinant = np.linalg.slogdet(covariance).logabsdet
+    log_jacobian = np.log(process.power * powered / process.y / scale.sd).sum()
+    return (misfit + log_determinant) / 2 - log_jacobian
 
 
-@pytest.mark.parametrize("name", prior(40, 3)[0])
+@pytest.mark.parametrize("name", [field.name for field in fields(Hyperparameters)])
 def test_the_gradient_is_that_of_the_likelihood(name):
-    sample, random = wavy(40), np.random.default_rng(0)
-    warp = Warp.of(plain(sample), sample.raw)
-    process = Process(
-        warp, sample.y - 40, True, np.arange(40) % 6, prior(40, 3)[0], random.uniform(1, 2, 40)
+    sample = wavy(40)
+    random = np.random.default_rng(0)
+    start = Prior(rows=40, width=3).centre
+    process = gp.Process(
+        first_warp=Warp.of(plain(sample), sample.raw),
+        y=sample.y - 40,
+        is_size=True,
+        groups=np.arange(40) % 6,
+        hyperparameters=start,
+        noise_factors=random.uniform(1, 2, 40),
     )
-    value = process.settings[name]
-    step = (
-        0.01 / POWER_UNIT if name == "power" else random.normal(0, 1e-4, value.shape)
-    )  # a power has two decimals
-    up, down = (
-        misfit(replace(process, settings=process.settings | {name: value + way * step}))
-        for way in (1, -1)
-    )
-    gradient, _ = process.gradient(np.arange(40), np.float64)
-    assert np.sum(gradient[name] * step) == pytest.approx((up - down) / 2, rel=1e-3)
+    value = getattr(start, name)
+    step = random.normal(0, 1e-4, value.shape)
+    if name == "power_in_units":
+        step = 0.01 / POWER_UNIT  # a power has two decimals
+
+    def loss_at(moved):
+        return loss(replace(process, hyperparameters=replace(start, **{name: moved})))
+
+    change = (loss_at(value + step) - loss_at(value - step)) / 2
+    gradient = assess(process, np.arange(40), np.float64).gradient
+    assert np.sum(getattr(gradient, name) * step) == pytest.approx(change, rel=1e-3)
 
 
-def test_the_lowered_model_is_the_posterior_mean():
-    sample, rows = wavy(60), np.arange(60)
+def test_the_model_is_the_posterior_mean():
+    sample = wavy(60)
+    rows = np.arange(60)
     process = gp.tune(sample, 0)
     link = limited(sample.y, process.power)
-    target, covariance = link.forward(sample.y), process.covariance(rows, rows)[0]
-    mean = covariance @ np.linalg.solve(
-        covariance + np.diag(process.noise(rows)), target - target.mean()
-    )
-    assert gp.condition(process, rows)(sample.raw) == pytest.approx(
-        link.inverse(mean + target.mean()), rel=1e-7
-    )
+    target = link.forward(sample.y)
+    covariance = process.covariance(rows, rows).total
+    weights = np.linalg.solve(covariance + np.diag(process.noise(rows)), target - target.mean())
+    expected = link.inverse(covariance @ weights + target.mean())
+    assert gp.posterior_mean(process, rows)(sample.raw) == pytest.approx(expected, rel=1e-7)
 
 
 def test_it_finds_a_smooth_function_to_well_within_the_noise():
@@ -77,7 +86,7 @@ def test_a_mistyped_result_is_discounted():
 
 
 def test_a_large_table_keeps_few_centres_and_learns_from_every_row(monkeypatch):
-    monkeypatch.setattr(gp, "MOST_CENTRES", 100)
+    monkeypatch.setattr(posterior, "MOST_CENTRES", 100)
     fitted = gp.fit(wavy(3000), 0)
     assert {len(part.form.centres) for part in predictors(fitted)} == {100}
     assert error(fitted) < error(gp.fit(wavy(100), 0)) / 2
@@ -86,9 +95,8 @@ def test_a_large_table_keeps_few_centres_and_learns_from_every_row(monkeypatch):
 def test_what_belongs_to_one_study_is_not_predicted_for_another():
     random = np.random.default_rng(0)
     groups = np.arange(240) // 8
-    x = np.column_stack(
-        [random.random(240), random.random(30)[groups]]
-    )  # the second input only tells studies apart
+    # The second input only tells studies apart.
+    x = np.column_stack([random.random(240), random.random(30)[groups]])
     sample = numbers(
         x, 20 + 10 * x[:, 0] + random.normal(0, 2, 30)[groups] + random.normal(0, 0.2, 240)
     )
@@ -100,5 +108,5 @@ def test_what_belongs_to_one_study_is_not_predicted_for_another():
 
 def test_a_covariance_that_rounding_made_indefinite_is_still_factorised():
     matrix = np.ones((3, 3)) - 1e-9 * np.eye(3)
-    lower = factor(matrix, 0.0)
+    lower = cholesky(matrix, 0.0)
     assert lower @ lower.T == pytest.approx(np.ones((3, 3)), abs=1e-7)

@@ -23,13 +23,13 @@ def test_each_split_is_the_best(base):
     x, y = base[["a", "b", "c"]].to_numpy(), (base.y / base.y.std(ddof=0)).to_numpy()
     for level in grow(x, y, 4):
         for node, rows in enumerate(np.split(level.rows, level.sizes.cumsum()[:-1])):
-            feature = level.feature[node]
-            found = (
-                (feature, (x[rows, feature] <= level.threshold[node]).sum())
-                if level.split[node]
-                else None
-            )
-            assert found == (best_split(x[rows], y[rows]) if y[rows].std() >= 0.05 else None)
+            expected = best_split(x[rows], y[rows]) if y[rows].std() >= 0.05 else None
+            if level.is_split[node]:
+                feature = level.feature[node]
+                left_rows = (x[rows, feature] <= level.threshold[node]).sum()
+                assert (feature, left_rows) == expected
+            else:
+                assert expected is None
 
 
 def test_a_plane_is_one_equation(base):

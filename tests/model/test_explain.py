@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 from tests.learn.samples import mixed, numbers
 from xlmodels.learn.catalogue import CATALOGUE, learner
-from xlmodels.learn.libraries.conversion import forest_rules
+from xlmodels.learn.libraries.forest import forest_rules
 from xlmodels.learn.preprocessing.encode import plain
 from xlmodels.model import explain
 from xlmodels.model.explain import shapley

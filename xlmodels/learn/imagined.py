@@ -1,20 +1,33 @@
-"""Imagined specimens, on which a simple model can imitate an accurate one."""
+"""Imagined specimens. An accurate model predicts them, so that a simpler one can imitate it."""
 
 import numpy as np
 
 from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats
 
-MIX = (-0.25, 0.5)  # the share of the way; moving away fills the corners of the tested ranges
-SWAP = 0.15  # the share of inputs taken whole
+# The least and the greatest share of the way that a row moves towards its partner. Moving away
+# from the partner fills the corners of the tested ranges.
+MOVE_LIMITS = (-0.25, 0.5)
+# The share of inputs that are taken whole from the partner. This parts inputs that vary together
+# in the tests, at the price of rows that lie further from any test.
+SWAP_SHARE = 0.15
 
 
 def imagine(sample: Sample, count: int, seed: int) -> Floats:
-    """Raw rows near the tested ones: each moves part of the way to another row, and takes a few of its inputs whole."""
+    """Raw rows near the tested ones, (count, inputs). Each mixes a tested row with a partner."""
     random = np.random.default_rng(seed)
-    own = sample.raw[np.resize(random.permutation(len(sample)), count)]
-    other = sample.raw[random.integers(len(sample), size=count)]
-    stays = np.isnan(other) | [bool(column.levels) for column in sample.columns]
-    rows = np.where(stays, own, own + random.uniform(*MIX, (count, 1)) * (other - own))
-    rows = np.clip(rows, np.fmin.reduce(sample.raw), np.fmax.reduce(sample.raw))
-    return np.where(random.random(rows.shape) < SWAP, other, rows)
+    each_in_turn = np.resize(random.permutation(len(sample)), count)
+    own = sample.raw[each_in_turn]
+    partner = sample.raw[random.integers(len(sample), size=count)]
+
+    share = random.uniform(*MOVE_LIMITS, size=(count, 1))
+    cannot_mix = np.isnan(partner) | sample.is_category
+    mixed = np.where(cannot_mix, own, own + share * (partner - own))
+
+    # Unlike nanmin, fmin gives no warning for an input that is always blank.
+    lowest = np.fmin.reduce(sample.raw)
+    highest = np.fmax.reduce(sample.raw)
+    mixed = np.clip(mixed, lowest, highest)
+
+    swapped = random.random(mixed.shape) < SWAP_SHARE
+    return np.where(swapped, partner, mixed)

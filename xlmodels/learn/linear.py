@@ -1,121 +1,142 @@
-"""One equation: least squares, ridge or lasso. Penalties apply to standardised inputs and target."""
+"""The models of one equation: `linear`, `ridge` and `lasso`.
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+Penalties apply to standardised features and a standardised target, so units do not matter.
+"""
 
 import numpy as np
 
-from xlmodels.learn.preprocessing.encode import Scale, plain, signs
-from xlmodels.learn.sample import IMPORTING, Sample
+from xlmodels.learn.importing import IMPORTING
+from xlmodels.learn.lasso_solver import lasso_slopes
+from xlmodels.learn.preprocessing.encode import Scale, plain, signs, slope_bounds
+from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules
 
-COLLINEAR = 1e-6  # a direction with this share of the largest spread holds only rounding
+COLLINEAR = 1e-6  # a mix of features with this share of the largest spread holds only rounding
+LEAST_BOUNDED_PENALTY = (
+    1e-10  # per row; gives the bounded solver one answer if inputs are collinear
+)
+BOUNDED_STEPS_PER_FEATURE = 20  # SciPy's default of one can stop short of the optimum
+
+# Ridge's default penalty is the best of these, which run from next to none to nearly flat slopes.
+RIDGE_PENALTY_COUNT = 40
+LEAST_RIDGE_PENALTY = 1e-4
+MOST_RIDGE_PENALTY_PER_ROW = 10
+LEAST_FREEDOM = 1e-12  # avoids dividing by zero for a row that is fitted exactly
+
+LASSO_PENALTIES = np.geomspace(1, 1e-4, 25)  # from dropping every term to dropping next to none
+LASSO_FOLDS = 5  # as in a study's own validation
+SEARCH_TOLERANCE = 1e-4  # enough to rank the penalties
+FINAL_TOLERANCE = 1e-12  # so that every printed digit is settled
 
 
-def _standardised(solve: Callable[..., Floats]) -> Callable[..., Predictor]:
-    """Makes `fit(sample, seed, **settings)` of `solve(x, y, signs, **settings)`, which gives slopes."""
+class _Problem:
+    """A sample as standardised features `x`, (rows, features), and a standardised target `y`."""
 
-    @wraps(solve)
-    def fit(sample: Sample, seed: int, **settings: Any) -> Predictor:
-        encoding = plain(sample, reference=True)
-        x = encoding(sample.raw)
-        inputs, target = Scale.of(x), Scale.of(sample.y)
-        slopes = (
-            solve(inputs(x), target(sample.y), signs(sample, encoding), **settings)
-            * target.sd
-            / inputs.sd
-        )
-        return Predictor(
-            encoding, Rules.line(float(target.mean - slopes @ inputs.mean), slopes, len(sample))
-        )
+    def __init__(self, sample: Sample) -> None:
+        self._encoding = plain(sample, reference=True)
+        features = self._encoding(sample.raw)
+        self._inputs = Scale.of(features)
+        self._target = Scale.of(sample.y)
+        self.x = self._inputs(features)
+        self.y = self._target(sample.y)
+        self.signs = signs(sample, self._encoding)
 
-    return fit
-
-
-@_standardised
-def linear(x: Floats, y: Floats, signs: Ints) -> Floats:
-    """Where inputs are collinear, or outnumber the rows, the smallest of the slopes that fit best."""
-    return _least_squares(x, y, signs, 0.0)
+    def equation(self, standardised_slopes: Floats) -> Predictor:
+        """The model with these slopes, in the user's units."""
+        slopes = standardised_slopes * self._target.sd / self._inputs.sd
+        intercept = float(self._target.mean - slopes @ self._inputs.mean)
+        return Predictor(self._encoding, Rules.line(intercept, slopes, len(self.y)))
 
 
-@_standardised
-def ridge(x: Floats, y: Floats, signs: Ints, alpha: float | None = None) -> Floats:
-    """Minimises SSE + alpha Σ slope². By default, alpha is the one with the least leave-one-out error."""
+def linear(sample: Sample, seed: int) -> Predictor:
+    """Least squares. If many sets of slopes fit equally well, it takes the smallest."""
+    problem = _Problem(sample)
+    return problem.equation(_ridge_slopes(problem, alpha=0.0))
+
+
+def ridge(sample: Sample, seed: int, alpha: float | None = None) -> Predictor:
+    """Minimise SSE + alpha Σ slope². The default alpha has the least leave-one-out error."""
+    problem = _Problem(sample)
     if alpha is None:
-        alphas = np.geomspace(1e-4, 10 * len(y), 40)
-        basis, spread, _ = np.linalg.svd(x, full_matrices=False)
-        kept = spread[:, None] ** 2 / (spread[:, None] ** 2 + alphas)
-        errors = y[:, None] - basis @ (kept * (y @ basis)[:, None])
-        leverage = basis**2 @ kept + 1 / len(y)
-        alpha = alphas[((errors / np.maximum(1 - leverage, 1e-12)) ** 2).sum(axis=0).argmin()]
-    return _least_squares(x, y, signs, alpha)
+        alpha = _best_ridge_alpha(problem.x, problem.y)
+    return problem.equation(_ridge_slopes(problem, alpha))
 
 
-@_standardised
-def lasso(x: Floats, y: Floats, signs: Ints, alpha: float | None = None) -> Floats:
-    """Minimises MSE / 2 + alpha Σ |slope|. By default, alpha is the one with the least five-fold error."""
+def lasso(sample: Sample, seed: int, alpha: float | None = None) -> Predictor:
+    """Minimise MSE / 2 + alpha Σ |slope|. The default alpha has the least five-fold error."""
+    problem = _Problem(sample)
     if alpha is None:
-        alphas = np.geomspace(1, 1e-4, 25)
-        errors = np.zeros(len(alphas))
-        for fold in range(5):
-            held = np.arange(len(y)) % 5 == fold
-            if not held.all():
-                centre, level = x[~held].mean(axis=0), y[~held].mean()
-                slopes = _lasso(x[~held] - centre, y[~held] - level, signs, alphas, tolerance=1e-4)
-                errors += ((slopes @ (x[held] - centre).T + level - y[held]) ** 2).sum(axis=1)
-        alpha = alphas[errors.argmin()]
-    return _lasso(x, y, signs, np.array([alpha]), tolerance=1e-12)[0]
+        alpha = _best_lasso_alpha(problem)
+    (slopes,) = _lasso_path(problem.x, problem.y, problem.signs, np.array([alpha]), FINAL_TOLERANCE)
+    return problem.equation(slopes)
 
 
-def _least_squares(x: Floats, y: Floats, signs: Ints, alpha: float) -> Floats:
-    width = x.shape[1]
-    reduced: Any = np.linalg.qr(np.column_stack([x, y]), mode="r")
+def _ridge_slopes(problem: _Problem, alpha: float) -> Floats:
+    """The ridge solution in which no slope goes against its sign."""
+    rows, width = problem.x.shape
+    # The triangle of a QR decomposition has the same least-squares solutions, in far fewer rows.
+    triangle = np.asarray(np.linalg.qr(np.column_stack([problem.x, problem.y]), mode="r"))
 
-    def problem(penalty: float) -> tuple[Floats, Floats]:
-        return np.vstack([reduced[:, :-1], np.sqrt(penalty) * np.eye(width)]), np.pad(
-            reduced[:, -1], (0, width)
-        )
-
-    slopes: Any = np.linalg.lstsq(*problem(alpha), rcond=COLLINEAR)[0]
-    if (slopes * signs >= 0).all():
+    matrix, right_side = _with_penalty_rows(triangle, alpha)
+    slopes = np.linalg.lstsq(matrix, right_side, rcond=COLLINEAR)[0].astype(float)
+    if (slopes * problem.signs >= 0).all():
         return slopes
+
     with IMPORTING:
         from scipy.optimize import lsq_linear
 
-    bounds = np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf)
-    solved = lsq_linear(
-        *problem(max(alpha, 1e-10 * len(y))), bounds, method="bvls", max_iter=20 * width
-    )
-    return solved.x.clip(*bounds)
+    matrix, right_side = _with_penalty_rows(triangle, max(alpha, LEAST_BOUNDED_PENALTY * rows))
+    bounds = slope_bounds(problem.signs)
+    most_steps = BOUNDED_STEPS_PER_FEATURE * width
+    solution = lsq_linear(matrix, right_side, bounds, method="bvls", max_iter=most_steps)
+    return solution.x.clip(*bounds)  # rounding can leave a slope a hair beyond zero
 
 
-def _lasso(x: Floats, y: Floats, signs: Ints, alphas: Floats, tolerance: float) -> Floats:
-    return lasso_slopes(x.T @ x / len(y), y @ x / len(y), alphas, signs, tolerance)
+def _with_penalty_rows(table: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """Ridge on a table's features and, last, its target, as a plain least-squares problem."""
+    width = table.shape[1] - 1
+    matrix = np.vstack([table[:, :-1], np.sqrt(alpha) * np.eye(width)])
+    right_side = np.pad(table[:, -1], (0, width))
+    return matrix, right_side
 
 
-def lasso_slopes(
-    gram: Floats, moment: Floats, alphas: Floats, signs: Ints | int, tolerance: float
-) -> Floats:
-    """Per alpha, the b that minimises `b @ gram @ b / 2 - moment @ b + alpha Σ |b|` with the given signs.
+def _best_ridge_alpha(x: Floats, y: Floats) -> float:
+    """The alpha with the least leave-one-out error. One decomposition gives that for all alphas."""
+    rows = len(y)
+    most = MOST_RIDGE_PENALTY_PER_ROW * rows
+    alphas = np.geomspace(LEAST_RIDGE_PENALTY, most, RIDGE_PENALTY_COUNT)
 
-    `gram` and `moment` are shared, or stacked with one per alpha. ADMM solves all the problems in step.
-    """
-    alphas = alphas[:, None]
-    step = np.sqrt(alphas).clip(1e-3, 1)
-    inverse = np.linalg.inv(gram + step[..., None] * np.eye(gram.shape[-1]))
-    # What soft thresholding takes away. A forbidden sign is taken away whole.
-    least, most = (
-        np.where(signs > 0, -np.inf, -alphas / step),
-        np.where(signs < 0, np.inf, alphas / step),
-    )
-    slopes = taken = np.zeros(inverse.shape[:2])
-    for _ in range(20_000):
-        free = (inverse @ (moment + step * (slopes - taken))[..., None])[..., 0] + taken
-        before, taken = slopes + taken, np.minimum(np.maximum(free, least), most)
-        slopes = free - taken
-        if np.abs(free - before).max() < tolerance:
-            break
-    return slopes
+    basis, singular_values, _ = np.linalg.svd(x, full_matrices=False)
+    variances = singular_values[:, None] ** 2
+    kept_share = variances / (variances + alphas)  # (components, alphas)
+    residuals = y[:, None] - basis @ (kept_share * (y @ basis)[:, None])  # (rows, alphas)
+    leverage = basis**2 @ kept_share + 1 / rows  # the last term is the intercept's
+    left_out_errors = residuals / np.maximum(1 - leverage, LEAST_FREEDOM)
+    return float(alphas[(left_out_errors**2).sum(axis=0).argmin()])
+
+
+def _best_lasso_alpha(problem: _Problem) -> float:
+    x, y = problem.x, problem.y
+    folds = np.arange(len(y)) % LASSO_FOLDS
+    squared_errors = np.zeros(len(LASSO_PENALTIES))
+    for fold in range(LASSO_FOLDS):
+        held = folds == fold
+        if held.all():  # a table of one row
+            continue
+        x_mean = x[~held].mean(axis=0)
+        y_mean = y[~held].mean()
+        slopes = _lasso_path(
+            x[~held] - x_mean, y[~held] - y_mean, problem.signs, LASSO_PENALTIES, SEARCH_TOLERANCE
+        )
+        predictions = slopes @ (x[held] - x_mean).T + y_mean  # (alphas, held rows)
+        squared_errors += ((predictions - y[held]) ** 2).sum(axis=1)
+    return float(LASSO_PENALTIES[squared_errors.argmin()])
+
+
+def _lasso_path(x: Floats, y: Floats, signs: Ints, alphas: Floats, tolerance: float) -> Floats:
+    """The slopes for each alpha, (alphas, features), from a centred `x` and `y`."""
+    gram = x.T @ x / len(y)
+    moment = y @ x / len(y)
+    return lasso_slopes(gram, moment, alphas, tolerance, signs)

@@ -1,28 +1,39 @@
-"""What a learner is given, and what a learner is."""
+"""The training rows that a learner is given."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from threading import RLock
-from typing import Any
 
-from xlmodels.model.arrays import Floats, Ints
+import numpy as np
+
+from xlmodels.model.arrays import Bools, Floats, Ints
 from xlmodels.model.fitted import Fitted
 from xlmodels.model.inputs import Input
-
-# Held while a library is imported. Folds are fitted in threads, and two that enter scikit-learn's circular imports
-# from different ends can fail.
-IMPORTING = RLock()
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Training rows as a raw matrix.
+    """Training rows, with what the user has said about them.
 
-    `columns` describe the whole table, so a learner takes only names and levels from them, and learns ranges and
-    fills from `raw`. `groups` numbers each row's study. `directions` maps an input's place to +1 or -1 where the
-    result must rise or fall with it. `baseline` is the place of an input that already predicts the target.
+    Attributes
+    ----------
+    columns
+        The inputs. They describe the whole table, held-out rows included, so a learner may take
+        only names and levels from them. It must learn ranges and fills from `raw`.
+    raw : (rows, inputs)
+        The number itself, the index of a category's level, or NaN for a blank. An input's "place"
+        is its column here.
+    y : (rows,)
+        The measured results.
+    groups : (rows,)
+        The number of each row's study, if rows come from known studies.
+    directions
+        Maps an input's place to +1 if the result must rise with it, or -1 if it must fall.
+    baseline
+        The place of an input that already predicts the result, such as a design code's value.
+    memo
+        The models that `remembered` keeps. It is shared by all samples taken from this one.
     """
 
     columns: tuple[Input, ...]
@@ -31,46 +42,47 @@ class Sample:
     groups: Ints | None = None
     directions: Mapping[int, int] = field(default_factory=dict)
     baseline: int | None = None
-    memo: dict[tuple, Fitted] = field(
-        default_factory=dict
-    )  # shared by all samples taken from this one
+    memo: dict[Hashable, Fitted] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def is_category(self) -> Bools:
+        """For each input, whether it is a category."""
+        return np.array([bool(column.levels) for column in self.columns])
+
     def take(self, rows: Ints) -> "Sample":
+        """The sample of just these rows, in this order."""
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, raw=self.raw[rows], y=self.y[rows], groups=groups)
 
+    def shuffled(self, seed: int, most: int) -> "Sample":
+        """At most `most` rows in random order, so that the first few are a fair sample too."""
+        order = np.random.default_rng(seed).permutation(len(self))
+        return self.take(order[:most])
 
-def remembered(fit: Callable[[Sample, int], Fitted]) -> Callable[[Sample, int], Fitted]:
-    """Fits the same rows only once in a study."""
+
+FitFunction = Callable[[Sample, int], Fitted]  # takes a sample and a seed
+Predict = Callable[[Floats], Floats]  # takes (rows, columns) and gives a prediction per row
+
+
+def remembered(fit: FitFunction) -> FitFunction:
+    """Make `fit` return its earlier model when a study asks again with the same rows and seed."""
 
     @wraps(fit)
-    def once(sample: Sample, seed: int) -> Fitted:
-        digest = hashlib.sha256()
-        for array in (sample.raw, sample.y, sample.groups):
-            digest.update(b"" if array is None else array.tobytes())
-        key = (fit.__module__, digest.digest(), seed, sample.baseline, *sample.directions.items())
+    def fit_once(sample: Sample, seed: int) -> Fitted:
+        key = (fit.__module__, seed, _digest(sample), sample.baseline, *sample.directions.items())
         if key not in sample.memo:
             sample.memo[key] = fit(sample, seed)
         return sample.memo[key]
 
-    return once
+    return fit_once
 
 
-@dataclass(frozen=True)
-class Learner:
-    """One entry of the catalogue.
-
-    `fit(sample, seed, **settings)` trains on one thread and returns the lowered model. `space` holds what random
-    search may draw for each setting: a list or a SciPy distribution. `monotone` learners obey `Sample.directions`,
-    and `readable` ones give equations.
-    """
-
-    name: str
-    title: str
-    fit: Callable[..., Fitted]
-    space: Mapping[str, Any] = field(default_factory=dict)
-    monotone: bool = False
-    readable: bool = False
+def _digest(sample: Sample) -> bytes:
+    digest = hashlib.sha256()
+    for array in (sample.raw, sample.y, sample.groups):
+        if array is not None:
+            digest.update(array.tobytes())
+    return digest.digest()

@@ -1,45 +1,40 @@
-"""Random search that drops poor settings after each fold."""
+"""Random search for a learner's settings, which drops the poor ones after each fold."""
 
-from collections.abc import Callable
-from typing import Any
+import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from xlmodels.learn.catalogue import Ensemble
+from xlmodels.learn.catalogue import Learner
 from xlmodels.learn.preprocessing.encode import at_most, plain
-from xlmodels.learn.sample import Learner, Sample
+from xlmodels.learn.sample import Sample
 from xlmodels.model.arrays import Ints
 
-MOST_ROWS = 10_000  # enough to rank settings
-# Sized so that a recipe's searches take under a minute on 700 rows.
-_DRAWS = {
-    "lasso": 12, "ridge": 12, "m5p": 12, "m5p-lasso": 12, "m5p-ridge": 12, "svr": 16, "mlp": 4,
-    "forest": 20, "adaboost": 8, "xgboost": 20, "lightgbm": 20,
-}  # fmt: skip
+MOST_ROWS = 10_000  # enough to rank settings, so a larger table need not take longer
+ATTEMPTS_PER_DRAW = 20  # ends the drawing when a small space has no new settings left
+
+# One candidate in so many goes on to the next fold. Harder cuts save fits, at the risk of losing a
+# good candidate to one unlucky fold.
+FIRST_CUT = 3
+LATER_CUTS = 2
+FINALISTS = 2  # so that the last choice rests on every fold
+
+Candidate = dict[str, float]  # a value for each setting in a learner's space
 
 
-def default_draws(name: str) -> int:
-    return _DRAWS.get(name, 0)
-
-
-def draw(learner: Learner, sample: Sample, count: int, seed: int) -> list[dict[str, Any]]:
-    """`count` different settings from the learner's space, or fewer if it holds too few."""
-    space = dict(learner.space)
-    if "max_features" in space:
-        width = len(plain(sample).features)
-        space["max_features"] = [
-            features for features in space["max_features"] if features <= width
-        ]
+def draw(learner: Learner, sample: Sample, count: int, seed: int) -> list[Candidate]:
+    """`count` different candidates from the learner's space, or fewer if it holds too few."""
+    space = _space_for(learner, sample)
     random = np.random.default_rng(seed)
-    drawn: list[dict[str, Any]] = []
-    for _ in range(20 * count):
-        settings = {name: _pick(options, random) for name, options in space.items()}
-        if settings not in drawn:
-            drawn.append(settings)
-        if len(drawn) == count:
+    candidates: list[Candidate] = []
+    for _ in range(ATTEMPTS_PER_DRAW * count):
+        candidate = {name: _pick(values, random) for name, values in space.items()}
+        if candidate not in candidates:
+            candidates.append(candidate)
+        if len(candidates) == count:
             break
-    return drawn
+    return candidates
 
 
 def tune(
@@ -49,44 +44,64 @@ def tune(
     draws: int,
     seed: int,
     resample: Callable[[Sample], Sample] | None = None,
-) -> dict[str, Any]:
-    """The drawn settings with the least held-out MAE, or the defaults ({}) if nothing can be compared.
+) -> Candidate:
+    """The drawn settings with the least held-out MAE, or {} if there is nothing to compare.
 
-    All draws run on the largest fold. The best third go on to the next, and from there the best half each time, but
-    never fewer than two. `folds` gives each row's fold, and `resample` is applied to the training parts only.
+    All candidates run on the largest fold, and only the best go on to the next. `folds` gives each
+    row's fold. `resample` is applied to the training parts, and never to the held-out ones.
     """
     rows = at_most(MOST_ROWS, len(sample), seed)
-    sample, folds = sample.take(rows), folds[rows]
-    names, sizes = np.unique(folds, return_counts=True)
-    drawn = draw(learner, sample, draws, seed)
-    if not drawn or len(names) < 2:
+    sample = sample.take(rows)
+    folds = folds[rows]
+    fold_order = _largest_first(folds)
+    candidates = draw(learner, sample, draws, seed)
+    if not candidates or len(fold_order) < 2:
         return {}
-    if len(drawn) == 1:
-        return drawn[0]
-    alive, errors = np.arange(len(drawn)), np.zeros(len(drawn))
+    if len(candidates) == 1:
+        return candidates[0]
+
+    total_errors = np.zeros(len(candidates))
+    remaining = np.arange(len(candidates))
     with Parallel() as parallel:
-        for turn, fold in enumerate(names[np.argsort(-sizes, kind="stable")]):
-            train, held = (
-                sample.take(np.flatnonzero(folds != fold)),
-                sample.take(np.flatnonzero(folds == fold)),
+        for turn, fold in enumerate(fold_order):
+            held_out = sample.take(np.flatnonzero(folds == fold))
+            training = sample.take(np.flatnonzero(folds != fold))
+            if resample is not None:
+                training = resample(training)
+            total_errors[remaining] += parallel(
+                delayed(_absolute_error)(learner, candidates[place], training, held_out, seed)
+                for place in remaining
             )
-            train = resample(train) if resample else train
-            errors[alive] += parallel(
-                delayed(_error)(learner, train, held, seed, drawn[place]) for place in alive
-            )
-            survivors = max(2, -(-len(alive) // (2 if turn else 3)))
-            alive = alive[errors[alive].argsort(kind="stable")[:survivors]]
-    return drawn[alive[0]]
+            best_first = remaining[total_errors[remaining].argsort(kind="stable")]
+            cut = FIRST_CUT if turn == 0 else LATER_CUTS
+            survivors = max(FINALISTS, math.ceil(len(remaining) / cut))
+            remaining = best_first[:survivors]
+    return candidates[remaining[0]]
 
 
-def _pick(options: Any, random: np.random.Generator) -> Any:
-    if hasattr(options, "rvs"):
-        return np.asarray(options.rvs(random_state=random)).item()
-    return options[random.integers(len(options))]
+def _space_for(learner: Learner, sample: Sample) -> dict[str, Sequence[float]]:
+    """The learner's space, without the values that ask for more features than the sample has."""
+    space = dict(learner.space)
+    for name in learner.feature_counts:
+        available = len(plain(sample).features)
+        space[name] = [count for count in space[name] if count <= available]
+    return space
 
 
-def _error(
-    learner: Learner, train: Sample, held: Sample, seed: int, settings: dict[str, Any]
+def _pick(values: Sequence[float], random: np.random.Generator) -> float:
+    """One of the values. `random.choice` would give a NumPy number in place of the value itself."""
+    return values[int(random.integers(len(values)))]
+
+
+def _largest_first(folds: Ints) -> Ints:
+    numbers, sizes = np.unique(folds, return_counts=True)
+    return numbers[np.argsort(-sizes, kind="stable")]
+
+
+def _absolute_error(
+    learner: Learner, candidate: Candidate, training: Sample, held_out: Sample, seed: int
 ) -> float:
-    fit = learner.trial if isinstance(learner, Ensemble) else learner.fit
-    return float(np.abs(fit(train, seed, **settings)(held.raw) - held.y).sum())
+    """The candidate's summed absolute error on the held-out rows."""
+    fit = learner.fit_for_scoring or learner.fit
+    predict = fit(training, seed, **candidate)
+    return float(np.abs(predict(held_out.raw) - held_out.y).sum())

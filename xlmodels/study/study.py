@@ -14,7 +14,6 @@ from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.preprocessing.encode import at_most
 from xlmodels.learn.sample import Sample
-from xlmodels.learn.search import default_draws
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.domain import Domain
 from xlmodels.model.fitted import has_kernel
@@ -95,7 +94,7 @@ class Study:
             )
         smoter = smoter if settings.smoter is None else settings.smoter
         for entry in learners:
-            usual = default_draws(entry.name)
+            usual = entry.draws
             self.draws[entry.name] = (
                 usual * tuned if settings.draws is None or not usual else settings.draws
             )

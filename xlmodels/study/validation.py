@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from xlmodels.learn.catalogue import Learner
 from xlmodels.learn.preprocessing.smoter import resample
-from xlmodels.learn.sample import Learner, Sample
+from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import tune
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.fitted import Fitted

@@ -1,4 +1,8 @@
-"""Grows a small tree of sparse linear equations, in which every term and every split must pay its price."""
+"""Grows a small tree of short equations, in which every term and every split must pay its price.
+
+Prices and penalties are in proportion to `tree_error`, the squared error of the whole tree so far.
+So the better the tree fits, the finer the detail that it takes on.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,46 +10,64 @@ from functools import cached_property
 
 import numpy as np
 
-from xlmodels.model.arrays import Bools, Floats, Ints
+from xlmodels.learn.equation.stepwise import Equation, stepwise
+from xlmodels.learn.trees.thresholds import shortest_between
+from xlmodels.model.arrays import Floats, Ints
 
-MOST_LEAVES = 8
-LEAST_ROWS = 10  # tested rows in a leaf
-CUTS = 10  # thresholds tried per feature
-FINE_CUTS = 60  # then tried on the best feature
-TRIED = 3  # splits whose sparse equations are worked out
-LEAST_PRICE = 0.003
-SHRINK = 0.005  # the ridge penalty, per unit of squared error
-SPLIT_SHRINK = 10  # times as much, when ranking splits
+MOST_LEAVES = 8  # more equations would be hard to print and to check by hand
+LEAST_LEAF_ROWS = 10  # tested ones, so that no rule rests on imagined rows alone
+LEAST_PRICE = 0.003  # a lower one buys a little accuracy with longer equations
+
+# The search for a split goes from coarse to fine. Larger numbers would miss less, and take longer.
+COARSE_THRESHOLDS = 10  # tried on every feature
+FINE_THRESHOLDS = 60  # then tried on the best feature
+SHORTLIST = 3  # coarse cuts whose equations are worked out term by term, beside the best fine one
+
+RIDGE = 0.005  # times the tree's error; keeps collinear terms from getting large, opposed slopes
+RANKING_RIDGE_FACTOR = 10  # cuts are ranked with every term in, which overfits more
 
 
-def price(tested: int) -> float:
+def term_price(tested_rows: int) -> float:
     """The share that a term must take off the squared error. Few rows can support few terms."""
-    return max(LEAST_PRICE, 1 / tested)
-
-
-def _rounded_between(low: float, high: float) -> float:
-    """The shortest rounding of the midpoint that `low` is at most, and that `high` exceeds."""
-    roundings = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
-    return next((value for value in roundings if low <= value < high), low)
+    return max(LEAST_PRICE, 1 / tested_rows)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`table` has the columns 1, standardised terms and standardised target, each row times the root of its weight.
+    """What a tree is grown on.
 
-    `signs` holds the sign that each term's slope must have, or 0. The tree splits on `cuttable`, whose first `tested`
-    rows are real. `noise` is the squared error that no equation can remove.
+    Attributes
+    ----------
+    table : (rows, 1 + terms + 1)
+        The columns 1, the standardised terms and the standardised target. Each row is multiplied
+        by the root of its weight, and the weights sum to 1.
+    signs : (terms,)
+        The sign that each term's slope must have, or 0 if it is free.
+    split_values : (rows, split features)
+        The features on which the tree may split.
+    tested
+        So many of the first rows are real, and the rest are imagined.
+    noise
+        The squared error that no equation can remove.
     """
 
     table: Floats
     signs: Ints
-    cuttable: Floats
+    split_values: Floats
     tested: int
     noise: float
 
 
+@dataclass(frozen=True)
+class _Cut:
+    feature: int
+    threshold: float
+
+
 @dataclass(frozen=True, eq=False)
-class Leaf:
+class Region:
+    """A leaf of the tree: the rows whose split features have `lower < x <= upper`."""
+
     problem: Problem
     rows: Ints
     lower: Floats
@@ -53,110 +75,143 @@ class Leaf:
 
     @cached_property
     def gram(self) -> Floats:
+        """The sums of products of the table's columns, over these rows."""
         table = self.problem.table[self.rows]
         return table.T @ table
 
-    def equation(self, error: float) -> tuple[Floats, float]:
-        """Stepwise ridge: the coefficients and their squared error. The whole tree's `error` sets the prices."""
-        swept = self.gram + np.diag(self._ridge(error))
-        size, signs = len(swept) - 1, np.append(0, self.problem.signs)
-        used, barred = np.zeros(size, bool), np.zeros(size, bool)
-        term = 0
-        for _ in range(10 * size):
-            _sweep(swept, term)
-            used[term] ^= True
-            slopes = swept[:size, size]
-            barred |= used & (slopes * signs < 0)
-            worth = slopes**2 / np.abs(swept.diagonal()[:size]) - price(self.problem.tested) * error
-            leaving = np.where(barred, np.inf, -worth) * np.where(used, 1, np.nan)
-            entering = np.where(used | barred | (slopes * signs < 0), 0, worth)
-            leaving[0] = 0
-            term = int(np.nanargmax(leaving) if np.nanmax(leaving) > 0 else entering.argmax())
-            if term == 0:
-                break
-        return np.where(used & ~barred, swept[:size, size], 0), max(float(swept[size, size]), 0.0)
+    def penalties(self, tree_error: float) -> Floats:
+        """The ridge penalty for each of the table's columns. Only the terms have one."""
+        terms = len(self.problem.signs)
+        return np.concatenate([[0.0], np.full(terms, RIDGE * tree_error), [0.0]])
 
-    def cost(self, error: float) -> float:
-        coefficients, squares = self.equation(error)
-        return squares + price(self.problem.tested) * error * (np.count_nonzero(coefficients) + 1)
+    def equation(self, tree_error: float) -> Equation:
+        penalised = self.gram + np.diag(self.penalties(tree_error))
+        return stepwise(penalised, self.problem.signs, self._price(tree_error))
 
-    def best_split(self, error: float) -> "tuple[float, list[Leaf]]":
-        """The saving of the best split, and its children."""
-        coarse = self._ranked(range(self.problem.cuttable.shape[1]), CUTS, error)
-        if not coarse:
-            return 0.0, []
-        cuts = dict.fromkeys(self._ranked([coarse[0][0]], FINE_CUTS, error)[:1] + coarse[:TRIED])
-        splits = [self._children(*cut) for cut in cuts]
-        costs = [sum(child.cost(error) for child in children) for children in splits]
-        return self.cost(error) - min(costs), splits[int(np.argmin(costs))]
+    def cost(self, tree_error: float) -> float:
+        """The equation's squared error, plus the price of its coefficients and of the leaf."""
+        equation = self.equation(tree_error)
+        numbers = np.count_nonzero(equation.coefficients) + 1
+        return float(equation.squared_error + self._price(tree_error) * numbers)
 
-    def _ranked(self, features: Iterable[int], count: int, error: float) -> list[tuple[int, float]]:
-        """Features with thresholds, best first. They are judged with every term in, which is quick."""
-        cuts, lefts = [], []
-        table = self.problem.table[self.rows]
-        for feature in features:
-            x = self.problem.cuttable[self.rows, feature]
-            if thresholds := _thresholds(x[self.rows < self.problem.tested], count):
-                order = x.argsort()
-                parts = np.split(table[order], x[order].searchsorted(thresholds, "right"))[:-1]
-                lefts.append(np.cumsum([part.T @ part for part in parts], axis=0))
-                cuts += [(feature, threshold) for threshold in thresholds]
-        if not cuts:
-            return []
-        ridge = np.diag(self._ridge(error)[:-1])
-        own = np.linalg.solve(self.gram[:-1, :-1] + ridge, self.gram[:-1, -1])
-        left = np.concatenate(lefts)
-        grams = np.stack([left, self.gram - left])
-        moments = (
-            grams[..., :-1, :] @ np.append(-own, 1)[:, None]
-        )  # children are shrunk towards their parent
-        gains = (
-            np.linalg.solve(grams[..., :-1, :-1] + SPLIT_SHRINK * ridge, moments) * moments
-        ).sum(axis=(0, 2, 3))
-        return [cuts[place] for place in np.argsort(-gains)]
-
-    def _ridge(self, error: float) -> Floats:
-        return np.pad(np.full(len(self.gram) - 2, SHRINK * error), 1)
-
-    def _children(self, feature: int, threshold: float) -> "list[Leaf]":
-        left: Bools = self.problem.cuttable[self.rows, feature] <= threshold
-        lower, upper = self.lower.copy(), self.upper.copy()
-        lower[feature] = upper[feature] = threshold
+    def children(self, cut: _Cut) -> "list[Region]":
+        goes_left = self.problem.split_values[self.rows, cut.feature] <= cut.threshold
+        left_upper = self.upper.copy()
+        left_upper[cut.feature] = cut.threshold
+        right_lower = self.lower.copy()
+        right_lower[cut.feature] = cut.threshold
         return [
-            Leaf(self.problem, self.rows[left], self.lower, upper),
-            Leaf(self.problem, self.rows[~left], lower, self.upper),
+            Region(self.problem, self.rows[goes_left], self.lower, left_upper),
+            Region(self.problem, self.rows[~goes_left], right_lower, self.upper),
         ]
 
+    def _price(self, tree_error: float) -> float:
+        return term_price(self.problem.tested) * tree_error
 
-def grow(problem: Problem) -> tuple[list[Leaf], float]:
-    """The leaves from left to right, and the tree's squared error. The split that saves most is made first."""
-    wide = np.full(problem.cuttable.shape[1], np.inf)
-    leaves, error = [Leaf(problem, np.arange(len(problem.table)), -wide, wide)], problem.noise
-    splits: dict[Leaf, tuple[float, list[Leaf]]] = {}
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A grown tree. Each leaf's equation follows from `leaf.equation(error)`."""
+
+    leaves: list[Region]  # from left to right
+    error: float  # squared, including the problem's noise
+
+
+@dataclass(frozen=True, eq=False)
+class _Split:
+    saving: float  # in cost
+    children: list[Region]
+
+
+def grow(problem: Problem) -> Tree:
+    """Keep making the split that saves most, until none saves anything or the tree is full."""
+    unbounded = np.full(problem.split_values.shape[1], np.inf)
+    leaves = [Region(problem, np.arange(len(problem.table)), -unbounded, unbounded)]
+    error = problem.noise
+    best_splits: dict[Region, _Split] = {}  # each is sought once, at the error of that time
     while True:
-        error = problem.noise + sum(leaf.equation(error)[1] for leaf in leaves)
+        error = problem.noise + sum(leaf.equation(error).squared_error for leaf in leaves)
         if len(leaves) == MOST_LEAVES:
-            return leaves, error
-        splits = {leaf: splits.get(leaf) or leaf.best_split(error) for leaf in leaves}
-        place = int(np.argmax([saving for saving, _ in splits.values()]))
-        saving, children = splits[leaves[place]]
-        if saving <= 0:
-            return leaves, error
-        leaves[place : place + 1] = children
+            return Tree(leaves, error)
+
+        for leaf in leaves:
+            if leaf not in best_splits:
+                best_splits[leaf] = _best_split(leaf, error)
+        place = int(np.argmax([best_splits[leaf].saving for leaf in leaves]))
+        split = best_splits.pop(leaves[place])
+        if split.saving <= 0:
+            return Tree(leaves, error)
+        leaves[place : place + 1] = split.children
 
 
-def _thresholds(x: Floats, count: int) -> list[float]:
-    if len(x) < 2 * LEAST_ROWS:
+def _best_split(leaf: Region, tree_error: float) -> _Split:
+    """Shortlist cuts by a quick ranking, and take the one whose children cost least."""
+    features = range(leaf.problem.split_values.shape[1])
+    coarse = _ranked_cuts(leaf, features, COARSE_THRESHOLDS, tree_error)
+    if not coarse:
+        return _Split(saving=0.0, children=[])
+    fine = _ranked_cuts(leaf, [coarse[0].feature], FINE_THRESHOLDS, tree_error)
+    shortlist = dict.fromkeys(fine[:1] + coarse[:SHORTLIST])  # in order, without repeats
+
+    pairs = [leaf.children(cut) for cut in shortlist]
+    costs = [left.cost(tree_error) + right.cost(tree_error) for left, right in pairs]
+    cheapest = int(np.argmin(costs))
+    return _Split(saving=leaf.cost(tree_error) - costs[cheapest], children=pairs[cheapest])
+
+
+def _ranked_cuts(
+    leaf: Region, features: Iterable[int], per_feature: int, tree_error: float
+) -> list[_Cut]:
+    """Cuts of the leaf on these features, best first."""
+    problem = leaf.problem
+    table = problem.table[leaf.rows]
+    is_tested = leaf.rows < problem.tested
+    cuts: list[_Cut] = []
+    left_grams = []
+    for feature in features:
+        values = problem.split_values[leaf.rows, feature]
+        thresholds = _thresholds(values[is_tested], per_feature)
+        if thresholds:
+            cuts += [_Cut(feature, threshold) for threshold in thresholds]
+            left_grams.append(_left_grams(table, values, thresholds))
+    if not cuts:
         return []
-    x = np.sort(x)
-    lows = np.unique(x[np.linspace(LEAST_ROWS - 1, len(x) - LEAST_ROWS - 1, count).astype(int)])
-    lows = lows[lows < x[-LEAST_ROWS]]
-    return list(map(_rounded_between, lows.tolist(), x[x.searchsorted(lows, "right")].tolist()))
+    gains = _gains(leaf, np.concatenate(left_grams), tree_error)
+    return [cuts[place] for place in np.argsort(-gains)]
 
 
-def _sweep(matrix: Floats, term: int) -> None:
-    """Goodnight's sweep: brings a term into the regression, or takes it out again."""
-    column, pivot = matrix[:, term].copy(), matrix[term, term]
-    matrix -= np.outer(column, column / pivot)
-    matrix[term] = matrix[:, term] = column / abs(pivot)
-    matrix[term, term] = -1 / pivot
+def _thresholds(tested_values: Floats, count: int) -> list[float]:
+    """Up to `count` thresholds, evenly spread by rank, that leave enough rows on both sides."""
+    if len(tested_values) < 2 * LEAST_LEAF_ROWS:
+        return []
+    values = np.sort(tested_values)
+    ranks = np.linspace(LEAST_LEAF_ROWS - 1, len(values) - LEAST_LEAF_ROWS - 1, count).astype(int)
+    last_left = np.unique(values[ranks])
+    last_left = last_left[last_left < values[-LEAST_LEAF_ROWS]]  # equal values go left together
+    first_right = values[values.searchsorted(last_left, "right")]
+    neighbours = zip(last_left.tolist(), first_right.tolist(), strict=True)
+    return [shortest_between(low, high) for low, high in neighbours]
+
+
+def _left_grams(table: Floats, values: Floats, thresholds: list[float]) -> Floats:
+    """For each threshold, the sums of products over the rows whose value is at or below it."""
+    order = values.argsort()
+    ends = values[order].searchsorted(thresholds, "right")
+    slices = np.split(table[order], ends)[:-1]  # the last lies beyond every threshold
+    return np.cumsum([rows.T @ rows for rows in slices], axis=0)
+
+
+def _gains(leaf: Region, left_grams: Floats, tree_error: float) -> Floats:
+    """What each cut takes off the squared error, if every term is in every equation.
+
+    That is quick, because no terms are chosen. Each child is fitted to what the leaf's equation
+    leaves over, so the ridge penalty draws it towards that equation and not towards zero.
+    """
+    ridge = np.diag(leaf.penalties(tree_error)[:-1])
+    coefficients = np.linalg.solve(leaf.gram[:-1, :-1] + ridge, leaf.gram[:-1, -1])
+    to_residual = np.append(-coefficients, 1)[:, None]  # the table times this is the residual
+
+    grams = np.stack([left_grams, leaf.gram - left_grams])  # (sides, cuts, columns, columns)
+    moments = grams[..., :-1, :] @ to_residual
+    corrections = np.linalg.solve(grams[..., :-1, :-1] + RANKING_RIDGE_FACTOR * ridge, moments)
+    return (corrections * moments).sum(axis=(0, 2, 3))  # over all but the cuts

@@ -1,205 +1,104 @@
-"""The libraries' tree ensembles, each kept small enough to become a worksheet table."""
+"""How every library's tree ensemble is trained: on ranks, and with a limit on its size.
+
+The libraries work in float32 with absolute tolerances, so they are given each feature's ranks and a
+standardised target. Units then cannot matter, and every threshold comes back as a short decimal
+between two tested values.
+"""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from xlmodels.learn.libraries import conversion as lower
-from xlmodels.learn.m5p.growing import apart, midpoints
-from xlmodels.learn.preprocessing.encode import Scale, at_most, plain, signs
-from xlmodels.learn.sample import IMPORTING, Sample
-from xlmodels.model.arrays import Floats, Ints
+from xlmodels.learn.preprocessing.encode import Scale, plain, signs
+from xlmodels.learn.sample import Predict, Sample
+from xlmodels.learn.trees.thresholds import apart, midpoints
+from xlmodels.model.arrays import Floats
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules
 
-MOST_LEAVES = 20_000
-MOST_ROWS = 20_000  # for one tree of a forest, or for AdaBoost
-
-Grown = tuple[
-    Callable[[Floats], Any], Callable[[], Rules]
-]  # the library's predict, and its lowering
+MOST_LEAVES = 20_000  # in all the trees together, so that a model fits in a worksheet table
+MOST_ROWS_PER_TREE = 20_000  # for scikit-learn's trees, which are slow on large tables
 
 
-class _OnRanks:
-    """Makes `fit(sample, seed, **settings)` of `grow(x, y, signs, seed, **settings)`.
+@dataclass(frozen=True, eq=False)
+class LibraryModel:
+    """An ensemble that is still in its library. It takes ranks and gives standardised results."""
 
-    The libraries work in float32 with absolute tolerances, so they get each feature's ranks and a standardised target.
-    Units then cannot matter, and every threshold comes back as a short decimal between two tested values.
+    predict: Callable[[Floats], ArrayLike]
+    to_rules: Callable[[], Rules]
+
+
+# Called as `train(x, y, signs, seed, **settings)`. `x` holds the ranks, (rows, features), `y` the
+# standardised results, and `signs` each feature's direction: +1, -1, or 0 where it is free. The
+# defaults of its settings are what an untuned model gets, and a search draws from the catalogue.
+Train = Callable[..., LibraryModel]
+
+
+def fit(train: Train, sample: Sample, seed: int, **settings: float) -> Predictor:
+    """Train an ensemble, and convert it to rules in the user's units."""
+    ranks = Ranks(sample)
+    target = Scale.of(sample.y)
+    model = train(
+        ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings
+    )
+    rules = model.to_rules()
+    in_user_units = replace(
+        rules,
+        lower=ranks.to_thresholds(rules.lower),
+        upper=ranks.to_thresholds(rules.upper),
+        values=_unstandardised(rules, target),
+    )
+    return Predictor(ranks.encoding, in_user_units)
+
+
+def fit_for_scoring(train: Train, sample: Sample, seed: int, **settings: float) -> Predict:
+    """Train the same model as `fit`, but leave it in its library.
+
+    On a small table, converting an ensemble takes as long as training it.
     """
+    ranks = Ranks(sample)
+    target = Scale.of(sample.y)
+    model = train(
+        ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings
+    )
 
-    def __init__(self, grow: Callable[..., Grown]) -> None:
-        self.grow = grow
+    def predict(raw: Floats) -> Floats:
+        standardised = np.asarray(model.predict(ranks(raw)), dtype=float)
+        return standardised * target.sd + target.mean
 
-    def __call__(self, sample: Sample, seed: int, **settings: Any) -> Predictor:
-        ranks, target = _Ranks(sample), Scale.of(sample.y)
-        _, lowered = self.grow(
-            ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings
-        )
-        rules = lowered()
-        shifted = (
-            rules.trees == 0 if rules.votes is None else True
-        )  # a sum moves with one tree, a median with all
-        values = rules.values * target.sd + target.mean * shifted
-        low, high = ranks.thresholds(rules.lower), ranks.thresholds(rules.upper)
-        return Predictor(ranks.encoding, replace(rules, lower=low, upper=high, values=values))
-
-    def trial(self, sample: Sample, seed: int, **settings: Any) -> Callable[[Floats], Floats]:
-        """The same model, left in its library. On a small table, lowering takes as long as training."""
-        ranks, target = _Ranks(sample), Scale.of(sample.y)
-        predict, _ = self.grow(
-            ranks(sample.raw), target(sample.y), signs(sample, ranks.encoding), seed, **settings
-        )
-        return lambda raw: predict(ranks(raw)).astype(float) * target.sd + target.mean
+    return predict
 
 
-class _Ranks:
-    """Counts, per feature, how many of the possible thresholds lie below a value."""
+def _unstandardised(rules: Rules, target: Scale) -> Floats:
+    """The leaf values in the target's units."""
+    scaled = rules.values * target.sd
+    if rules.votes is not None:
+        return scaled + target.mean  # a median of trees moves only if every tree does
+    return scaled + np.where(rules.trees == 0, target.mean, 0.0)  # a sum takes the mean once
+
+
+class Ranks:
+    """Turns raw rows into ranks: per feature, how many possible thresholds lie below the value."""
 
     def __init__(self, sample: Sample) -> None:
         self.encoding = plain(sample)
-        values = np.sort(self.encoding(sample.raw).T)
-        pairs = zip(values[:, :-1], values[:, 1:], strict=True)
-        self.cuts = [midpoints(low, high)[apart(low, high)] for low, high in pairs]
+        self.thresholds: list[Floats] = []  # per feature, ascending
+        for values in np.sort(self.encoding(sample.raw).T):
+            below, above = values[:-1], values[1:]
+            self.thresholds.append(midpoints(below, above)[apart(below, above)])
 
     def __call__(self, raw: Floats) -> Floats:
-        columns = zip(self.cuts, self.encoding(raw).T, strict=True)
-        return np.column_stack([cuts.searchsorted(column) for cuts, column in columns]).astype(
-            float
-        )
+        columns = zip(self.thresholds, self.encoding(raw).T, strict=True)
+        ranks = [thresholds.searchsorted(values) for thresholds, values in columns]
+        return np.column_stack(ranks).astype(float)
 
-    def thresholds(self, bounds: Floats) -> Floats:
-        """Bounds on ranks as bounds on features."""
-        result = bounds.copy()
-        for cuts, column in zip(self.cuts, result.T, strict=True):
+    def to_thresholds(self, rank_bounds: Floats) -> Floats:
+        """Bounds on the ranks, (boxes, features), as bounds on the features themselves."""
+        bounds = rank_bounds.copy()
+        for thresholds, column in zip(self.thresholds, bounds.T, strict=True):
             finite = np.isfinite(column)
-            column[finite] = cuts[column[finite].astype(np.int64)]
-        return result
-
-
-@_OnRanks
-def lightgbm(
-    x: Floats,
-    y: Floats,
-    signs: Ints,
-    seed: int,
-    n_estimators: int = 300,
-    num_leaves: int = 16,
-    **settings: Any,
-) -> Grown:
-    with IMPORTING:
-        from lightgbm import Dataset, train
-
-    parameters = {
-        "learning_rate": 0.07,
-        "num_leaves": min(num_leaves, MOST_LEAVES // n_estimators),
-        "min_data_in_leaf": int(
-            np.clip(len(y) // 80, 2, 20)
-        ),  # the library's 20 leaves a small table unsplit
-        "min_data_in_bin": 1,
-        "feature_pre_filter": False,
-        "monotone_constraints": signs.tolist() if signs.any() else None,
-        "seed": seed,
-        "num_threads": 1,
-        "force_col_wise": True,
-        "verbosity": -1,
-    }
-    booster = train(parameters | settings, Dataset(x, y), n_estimators, keep_training_booster=True)
-    return partial(booster.predict, num_threads=1), partial(
-        lower.lightgbm_rules, booster, x.shape[1]
-    )
-
-
-@_OnRanks
-def xgboost(
-    x: Floats,
-    y: Floats,
-    signs: Ints,
-    seed: int,
-    n_estimators: int = 300,
-    max_depth: int = 4,
-    gamma: float = 0.0,
-    **settings: Any,
-) -> Grown:
-    """`gamma` is in thousandths of the target's variance, so that it means the same in any unit."""
-    with IMPORTING:
-        from xgboost import Booster, DMatrix
-
-    parameters: dict[str, Any] = {
-        "learning_rate": 0.07,
-        "subsample": 0.8,
-        "max_depth": max_depth,
-        "max_leaves": MOST_LEAVES // n_estimators,
-        "gamma": gamma / 1000,
-        "seed": seed,
-        "nthread": 1,
-    }
-    if signs.any():
-        parameters["monotone_constraints"] = tuple(signs.tolist())
-    rows = DMatrix(x, y, nthread=1)
-    booster = Booster(parameters | settings, [rows])
-    for tree in range(n_estimators):  # `train` would add callbacks and a copy of the model
-        booster.update(rows, tree)
-    return booster.inplace_predict, partial(lower.xgboost_rules, booster, x.shape[1])
-
-
-@_OnRanks
-def forest(
-    x: Floats,
-    y: Floats,
-    signs: Ints,
-    seed: int,
-    max_trees: int = 100,
-    max_features: float = 0.5,
-    max_depth: int = 50,
-    min_samples_leaf: int = 1,
-    **settings: Any,
-) -> Grown:
-    """A forest gains more from deep trees than from many, so it is the trees beyond 50 that give way to the cap."""
-    with IMPORTING:
-        from sklearn.ensemble import RandomForestRegressor
-
-    rows = min(len(y), MOST_ROWS)
-    leaves = max(
-        2, min(MOST_LEAVES // 50, 2**max_depth, int(0.65 * rows / min_samples_leaf))
-    )  # 63% of rows are drawn
-    grown = RandomForestRegressor(
-        min(max_trees, MOST_LEAVES // leaves),
-        max_features=min(max_features, x.shape[1]),
-        max_depth=max_depth,
-        min_samples_leaf=min_samples_leaf,
-        max_leaf_nodes=leaves,
-        max_samples=rows,
-        monotonic_cst=signs if signs.any() else None,
-        random_state=seed,
-        **settings,
-    )
-    return grown.fit(x, y).predict, partial(lower.forest_rules, grown, x.shape[1])
-
-
-@_OnRanks
-def adaboost(
-    x: Floats,
-    y: Floats,
-    signs: Ints,
-    seed: int,
-    n_estimators: int = 100,
-    max_depth: int = 7,
-    **settings: Any,
-) -> Grown:
-    """AdaBoost.R2. The weighted median of monotone trees is monotone."""
-    with IMPORTING:
-        from sklearn.ensemble import AdaBoostRegressor
-        from sklearn.tree import DecisionTreeRegressor
-
-    tree = DecisionTreeRegressor(
-        max_depth=min(max_depth, int(np.log2(MOST_LEAVES / n_estimators))),
-        monotonic_cst=signs if signs.any() else None,
-    )
-    rows = at_most(MOST_ROWS, len(y), seed)
-    grown = AdaBoostRegressor(tree, n_estimators=n_estimators, random_state=seed, **settings).fit(
-        x[rows], y[rows]
-    )
-    return grown.predict, partial(lower.adaboost_rules, grown, x.shape[1])
+            # "rank <= 3.5" means "rank <= 3", which means "value <= thresholds[3]".
+            column[finite] = thresholds[column[finite].astype(np.int64)]
+        return bounds

@@ -1,50 +1,48 @@
-"""The smooth learners from scikit-learn: a support vector machine and a neural network, on standardised data."""
-
-from dataclasses import replace
-from typing import Any
+"""The `svr` model: scikit-learn's support vector regression, on standardised data."""
 
 import numpy as np
-from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 
-from xlmodels.learn.libraries.conversion import mlp_network, svr_kernel
 from xlmodels.learn.preprocessing.encode import Scale, at_most, plain
 from xlmodels.learn.sample import Sample
 from xlmodels.model.fitted import Predictor
+from xlmodels.model.forms.kernel import Kernel
 
-MOST_CENTRES = 3000  # training takes the square of the rows or more, and most rows become a line in the worksheet
+# Training takes the square of the rows or more, and most rows become a line in the worksheet.
+MOST_ROWS = 3000
+GAMMA = 0.3  # higher makes narrower bumps, which follow finer detail and carry less far
+DEFAULTS = {
+    "C": 30.0,  # higher follows the results more closely, noise included
+    "epsilon": 0.05,  # errors under this share of the target's deviation are ignored
+    "tol": 0.01,  # looser than the library's, for speed, and still well within `epsilon`
+}
 
 
-def svr(sample: Sample, seed: int, gamma: float = 0.3, **settings: Any) -> Predictor:
-    """`gamma` multiplies the mean squared difference over the features, so it suits any number of them."""
-    sample = sample.take(at_most(MOST_CENTRES, len(sample), seed))
+def fit(sample: Sample, seed: int, gamma: float = GAMMA, **settings: float) -> Predictor:
+    """Fit with a Gaussian kernel. `gamma` is divided by the features, so it suits any number."""
+    sample = sample.take(at_most(MOST_ROWS, len(sample), seed))
     encoding = plain(sample)
     x = encoding(sample.raw)
-    inputs, target = Scale.of(x), Scale.of(sample.y)
-    machine = SVR(gamma=gamma / x.shape[1], **{"C": 30.0, "epsilon": 0.05, "tol": 0.01} | settings)
-    return Predictor(encoding, svr_kernel(machine.fit(inputs(x), target(sample.y)), inputs, target))
+    inputs = Scale.of(x)
+    target = Scale.of(sample.y)
+    machine = SVR(gamma=gamma / x.shape[1], **(DEFAULTS | settings))
+    machine.fit(inputs(x), target(sample.y))
+    return Predictor(encoding, svr_kernel(machine, inputs, target))
 
 
-def mlp(sample: Sample, seed: int, **settings: Any) -> Predictor:
-    """Adam, in float32 for speed. A small table gets about 300 steps, and a large one 20 passes."""
-    encoding = plain(sample)
-    x = encoding(sample.raw)
-    inputs, target = Scale.of(x), Scale.of(sample.y)
-    batches = -(-len(x) // 200)
-    epochs = max(20, 300 // batches)
-    defaults = {
-        "alpha": 0.1,
-        "learning_rate_init": 0.008,
-        "batch_size": -(-len(x) // batches),  # a short last batch would jolt the final weights
-        # No pass counts as an improvement, so training ends after `epochs`. Reaching `max_iter` would raise a warning.
-        "tol": 1e9,
-        "n_iter_no_change": epochs - 2,
-        "max_iter": epochs + 1,
-    }
-    network = MLPRegressor(
-        hidden_layer_sizes=(128, 64, 32), random_state=seed, **defaults | settings
+def svr_kernel(machine: SVR, inputs: Scale, target: Scale) -> Kernel:
+    """Convert an SVR with the RBF kernel and a numeric gamma, folding in the scales of its data."""
+    width = len(inputs.sd)
+    centres = machine.support_vectors_
+    weights = machine.dual_coef_[0]
+    if not len(weights):  # every row lies within `epsilon`, but a Kernel needs a centre
+        centres = np.zeros((1, width))
+        weights = np.zeros(1)
+    return Kernel(
+        "gauss",
+        centres=centres * inputs.sd + inputs.mean,
+        scales=np.sqrt(machine.gamma) / inputs.sd,
+        weights=weights * target.sd,
+        trend=np.zeros(width),
+        intercept=float(machine.intercept_[0] * target.sd + target.mean),
     )
-    network.fit(inputs(x).astype(np.float32), target(sample.y).astype(np.float32))
-    return Predictor(
-        encoding, mlp_network(network, inputs, replace(target, sd=sample.y.std()))
-    )  # 0 for a constant

@@ -1,0 +1,1 @@
+"""What all tree learners share: where a threshold goes, and how nodes become boxes."""
