@@ -1,15 +1,16 @@
-"""`blend` and `equation`, at their defaults, beside the peers' stored scores on the reference tables' fixed folds.
+"""`blend` and `equation` beside the peers' stored scores, on the reference tables' fixed folds.
 
-Every model comes from `xlmodels.fit` on four folds and predicts the fifth. The LightGBM search is timed in the same
-run, on the same rows as the first fold's `fit`. Name tables on the command line to run only those.
+Every model comes from `xlmodels.fit`, at its defaults, on four folds, and predicts the fifth. The
+LightGBM search is timed in the same run, on the same rows as the first fold's `fit`. Name tables on
+the command line to run only those.
 """
 
 import json
 import sys
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,68 +22,112 @@ from benchmarks.samples import tables_folder, timed
 from benchmarks.usual import search_lightgbm
 from xlmodels.study.metrics import rmse
 
-SPLITS = {"fold": None, "study_fold": "study"}  # with the group that `fit` is told of
+# Each column of fold numbers, with the group that `fit` is told of.
+GROUP_OF_SPLIT = {"fold": None, "study_fold": "study"}
+MISS_PENALTY = 40  # Winkler's interval score charges 2 / (1 - 0.95) for each unit of a miss
 
 
-def compare(entry: dict[str, Any], split: str, peers: pd.DataFrame) -> dict[str, Any]:
-    table = pd.read_csv(
-        tables_folder() / f"{entry['name']}.csv", keep_default_na=False, na_values=[""]
-    )
-    target, inputs = entry["target"], entry["inputs"]
-    fit = partial(xlmodels.fit, target=target, inputs=inputs, group=SPLITS[split], jobs=1)
-    found, seconds, rules = np.empty((len(table), 4)), [], []
-    for fold in np.unique(table[split]):
-        held = (table[split] == fold).to_numpy()
-        blend, took = timed(partial(fit, table[~held]))
-        equation, rows = fit(table[~held], model="equation"), table[held]
-        predictions = [model.predict(rows, strict=False) for model in (blend, equation)]
-        found[held] = np.column_stack([*predictions, blend.interval(rows, strict=False)])
-        seconds.append(took)
-        rules.append(len(equation.equations()))
-    first = table[table[split] != table[split].min()]
-    _, searched = timed(partial(search_lightgbm, first[inputs], first[target]))
+@dataclass(frozen=True)
+class Reference:
+    """One reference table, with the roles of its columns."""
 
-    y, (blended, equated, lower, upper) = table[target].to_numpy(), found.T
-    missed = np.maximum(lower - y, 0) + np.maximum(y - upper, 0)
+    name: str
+    rows: pd.DataFrame
+    target: str
+    inputs: list[str]
+
+
+@dataclass(frozen=True)
+class Validation:
+    """What came of holding out each fold in turn."""
+
+    predictions: pd.DataFrame  # per row: blend, equation, and the blend's lower and upper bounds
+    blend_seconds: list[float]  # per fold
+    rule_counts: list[int]  # per fold
+
+
+def read_reference(name: str) -> Reference:
+    catalogue = json.loads((tables_folder() / "catalog.json").read_text(encoding="utf-8"))
+    (entry,) = (entry for entry in catalogue if entry["name"] == name)
+    rows = pd.read_csv(tables_folder() / f"{name}.csv", keep_default_na=False, na_values=[""])
+    return Reference(name, rows, entry["target"], entry["inputs"])
+
+
+def validate(table: Reference, split: str) -> Validation:
+    group = GROUP_OF_SPLIT[split]
+    fit = partial(xlmodels.fit, target=table.target, inputs=table.inputs, group=group, jobs=1)
+    predictions = []
+    blend_seconds = []
+    rule_counts = []
+    for _, held_out in table.rows.groupby(split):
+        training = table.rows.drop(index=held_out.index)
+        blend, seconds = timed(partial(fit, training))
+        equation = fit(training, model="equation")
+        lower, upper = blend.interval(held_out, strict=False).T
+        columns = {
+            "blend": blend.predict(held_out, strict=False),
+            "equation": equation.predict(held_out, strict=False),
+            "lower": lower,
+            "upper": upper,
+        }
+        predictions.append(pd.DataFrame(columns, index=held_out.index))
+        blend_seconds.append(seconds)
+        rule_counts.append(len(equation.equations()))
+    return Validation(pd.concat(predictions).sort_index(), blend_seconds, rule_counts)
+
+
+def lightgbm_search_seconds(table: Reference, split: str) -> float:
+    """The time of the usual search, on the training rows of the first fold."""
+    folds = table.rows[split]
+    training = table.rows[folds != folds.min()]
+    _, seconds = timed(partial(search_lightgbm, training[table.inputs], training[table.target]))
+    return seconds
+
+
+def compare(table: Reference, split: str, peers: pd.DataFrame) -> dict[str, str | float]:
+    """One line of the results. `peers` holds each peer's scores on this table and split."""
+    validation = validate(table, split)
+    y = table.rows[table.target].to_numpy()
+    predicted = {name: column.to_numpy() for name, column in validation.predictions.items()}
+    blend_rmse = rmse(y, predicted["blend"])
+    misses = np.maximum(predicted["lower"] - y, 0) + np.maximum(y - predicted["upper"], 0)
+    interval_score = np.mean(predicted["upper"] - predicted["lower"] + MISS_PENALTY * misses)
     return {
         "split": split,
-        "table": entry["name"],
+        "table": table.name,
         "best peer": peers["rmse"].idxmin(),
-        "blend RMSE": rmse(y, blended),
-        "blend / best": rmse(y, blended) / peers["rmse"].min(),
-        "equation / M5P": rmse(y, equated) / peers["rmse"]["weka_m5p"],
-        "rules": np.mean(rules),
-        "coverage": np.mean(missed == 0),
-        "interval / LightGBM": np.mean(upper - lower + 40 * missed)
-        / peers["interval_score"]["lightgbm_search"],
-        "time / LightGBM": seconds[0] / searched,
+        "blend RMSE": blend_rmse,
+        "blend / best": blend_rmse / peers["rmse"].min(),
+        "equation / M5P": rmse(y, predicted["equation"]) / peers["rmse"]["weka_m5p"],
+        "rules": np.mean(validation.rule_counts),
+        "coverage": np.mean(misses == 0),
+        "interval / LightGBM": interval_score / peers["interval_score"]["lightgbm_search"],
+        "time / LightGBM": validation.blend_seconds[0] / lightgbm_search_seconds(table, split),
     }
 
 
 @threadpool_limits.wrap(1)
 def measure(tables: Sequence[str] = ()) -> pd.DataFrame:
-    catalogue = json.loads((tables_folder() / "catalog.json").read_text(encoding="utf-8"))
-    entries = {entry["name"]: entry for entry in catalogue}
-    peers = pd.read_csv(tables_folder() / "peers.csv", index_col="peer").groupby(["split", "table"])
-    with warnings.catch_warnings(
-        action="ignore", category=UserWarning
-    ):  # the audit's remarks on the tables
+    """A line for each split of these tables, or of all tables if none is named."""
+    peers = pd.read_csv(tables_folder() / "peers.csv", index_col="peer")
+    if tables:
+        peers = peers[peers["table"].isin(tables)]
+    # The warnings are the audit's remarks on the tables.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         return pd.DataFrame(
-            compare(entries[name], split, scores)
-            for (split, name), scores in peers
-            if name in tables or not tables
+            compare(read_reference(name), split, scores)
+            for (split, name), scores in peers.groupby(["split", "table"])
         )
 
 
 def summary(results: pd.DataFrame) -> pd.DataFrame:
     """Per split, the geometric mean of each ratio, and the mean coverage."""
-    return results.groupby("split").agg(
-        {name: gmean for name in results if " / " in name} | {"coverage": "mean"}
-    )
+    ratios = [name for name in results if " / " in name]
+    return results.groupby("split").agg(dict.fromkeys(ratios, gmean) | {"coverage": "mean"})
 
 
 if __name__ == "__main__":
     results = measure(sys.argv[1:])
-    print(
-        results.round(3).to_string(index=False), summary(results).round(3).to_string(), sep="\n\n"
-    )
+    print(results.round(3).to_string(index=False))
+    print()
+    print(summary(results).round(3).to_string())
