@@ -1,0 +1,117 @@
+"""The Gaussian process's covariance.
+
+It is the sum of a linear trend, a smooth and a rough kernel with a length scale per feature, a term
+that is shared only within a study, and noise.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from xlmodels.arrays import Bools, Floats, Ints
+from xlmodels.learn.gp.hyperparameters import POWER_UNIT, Hyperparameters
+from xlmodels.learn.gp.matrices import Matrix, Precision, squared_distances
+from xlmodels.learn.preprocessing.warp import Warp
+from xlmodels.model.forms.kernel import Shape
+
+SHAPES: tuple[Shape, ...] = ("matern52", "matern32")
+SMOOTH, ROUGH = 0, 1  # each kernel's place in SHAPES and in the hyperparameters
+LEAST_NOISE = 1e-6  # of the target's variance; keeps the covariance invertible for exact data
+POWER_DECIMALS = 2  # the power is printed in formulas
+
+
+@dataclass(frozen=True, eq=False)
+class KernelTerm:
+    """One kernel between some rows and some others, at a variance of 1."""
+
+    points: Matrix  # (rows, features) the rows' features times the kernel's scales
+    values: Matrix  # (rows, others)
+    decline: Matrix  # (rows, others) minus twice the derivative by the squared distance
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """The covariance between some rows and some others, with the parts that a gradient needs."""
+
+    total: Matrix  # (rows, others), without noise
+    kernels: list[KernelTerm]  # in the order of SHAPES
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """Training rows under one choice of hyperparameters.
+
+    Attributes
+    ----------
+    first_warp
+        The rows' features, with the first guess at each bend.
+    y : (rows,)
+        The results, in the user's units.
+    is_size
+        Whether `y` is strictly positive. Only then is it raised to a power.
+    groups : (rows,)
+        Each row's study, if known.
+    noise_factors : (rows,)
+        Multiples of the noise variance. An outlier has a large one, and so counts for little.
+    """
+
+    first_warp: Warp
+    y: Floats
+    is_size: bool
+    groups: Ints | None
+    hyperparameters: Hyperparameters
+    noise_factors: Floats
+
+    @cached_property
+    def warp(self) -> Warp:
+        """The rows' features, with the bends that the hyperparameters give."""
+        bend = self.first_warp.bend * np.exp(self.hyperparameters.log_bend_factors)
+        return replace(self.first_warp, bend=bend)
+
+    @property
+    def power(self) -> float:
+        """The power to which the target is raised, from 0 (its logarithm) to 1."""
+        if not self.is_size:
+            return 1.0
+        return round(float(self.hyperparameters.power_in_units[0]) * POWER_UNIT, POWER_DECIMALS)
+
+    def noise(self, rows: Ints) -> Floats:
+        """The noise variance of each of `rows`."""
+        return self.hyperparameters.noise * self.noise_factors[rows] + LEAST_NOISE
+
+    def covariance(self, rows: Ints, others: Ints, precision: Precision = np.float64) -> Covariance:
+        """The covariance between `rows` and `others`, without noise."""
+        hyper = self.hyperparameters
+        z = self.warp.z[rows].astype(precision)
+        other_z = self.warp.z[others].astype(precision)
+        total = (z * hyper.trend_variances.astype(precision)) @ other_z.T + 1  # 1 for the intercept
+
+        # Variances are taken as Python floats, which leave the precision of an array as it is.
+        kernels = []
+        for place, shape in enumerate(SHAPES):
+            scales = hyper.scales[place].astype(precision)
+            kernel = _matern(shape, z * scales, other_z * scales)
+            total += float(hyper.kernel_variances[place]) * kernel.values
+            kernels.append(kernel)
+        if self.groups is not None:
+            offset_variance, deviation_variance = hyper.study_variances.tolist()
+            within_study = offset_variance + deviation_variance * kernels[ROUGH].values
+            total += same_study(self.groups, rows, others) * within_study
+        return Covariance(total, kernels)
+
+
+def same_study(groups: Ints, rows: Ints, others: Ints) -> Bools:
+    """Which of `rows` come from the same study as which of `others`, (rows, others)."""
+    return groups[rows, None] == groups[others]
+
+
+def _matern(shape: Shape, points: Matrix, others: Matrix) -> KernelTerm:
+    """The kernel that `Kernel` predicts with, and its derivative, which shares most of the work."""
+    squared = squared_distances(points, others)
+    distance = np.sqrt(squared)
+    decay = np.exp(-distance)
+    matern32 = (1 + distance) * decay
+    if shape == "matern32":
+        return KernelTerm(points, values=matern32, decline=decay)
+    return KernelTerm(points, values=matern32 + squared * decay / 3, decline=matern32 / 3)
