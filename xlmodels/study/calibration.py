@@ -1,4 +1,9 @@
-"""Prediction intervals from held-out errors: the scale on which they are even, and where they are larger."""
+"""Turns a model's held-out errors into prediction intervals.
+
+Two things are learned from the errors. The link is the scale of the target on which they are most
+even, and the spread is a model of where in the inputs they are larger. The errors are then divided
+by the spread, and an interval is read from their quantiles. See docs/accuracy.md.
+"""
 
 import math
 from dataclasses import replace
@@ -14,15 +19,45 @@ from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.intervals import Band, Conformal
 
-POWERS = np.arange(9) / 8
+# The band stores an error for each row, and more than this would hardly move its quantiles.
 MOST_ROWS = 10_000
+
+# The powers that the link may take, from 0 (the logarithm) to 1 (the target itself).
+POWERS = np.arange(9) / 8
+# A normal prior on the power. It keeps the power near a square root while there are few errors.
+PRIOR_POWER = 0.4
+PRIOR_POWER_SD = 0.15
+# A positive quantity's bounds stay above its least result divided by this, and so above zero.
+FLOOR_DIVISOR = 100
+# Relative errors below this are rounding, and say nothing about the link.
+ROUNDING_ERROR = 1e-9
+
+# A tested row counts as nearby within about this many standard deviations per input.
+NEAR = 0.25
+# The same, where whole studies are held out, since another study's rows lie further off.
+NEAR_STUDY = 0.4
+# The tested rows that measure nearness are stored, and are visited for every interval.
 MOST_CENTRES = 2_000
-MOST_CELLS = 20_000  # centres times features
-NEAR, NEAR_STUDY = (
-    0.25,
-    0.4,
-)  # a row, or another study, is familiar within about this many deviations per input
-DOUBT = 20.0  # a sign of larger errors is believed by half, given this many independent errors
+MOST_CENTRE_CELLS = 20_000  # centres times features
+
+# A sign of larger errors is believed by half, given this many independent errors.
+HALF_BELIEF_ERRORS = 20.0
+# An error counts as at most so many times the usual size, so that no wild result sets a slope.
+LARGEST_SIZE_FOR_TREND = 6
+LARGEST_SIZE_FOR_SLOPES = 10
+# The regression on the signs takes a fixed number of steps, each halved so as not to overshoot.
+SLOPE_STEPS = 20
+STEP_LENGTH = 0.5
+# A spread that varies by less than about 3% is not worth storing and evaluating.
+LEAST_LOG_SPREAD_SD = 0.03
+# The spread never falls below this quantile of its held-out values. A row of a known study looks
+# more familiar than any held-out row did, and an interval narrower than theirs was never checked.
+NARROWEST_QUANTILE = 0.02
+# It may rise to this multiple of its largest held-out value, for rows stranger than any of them.
+WIDEST_FACTOR = 1.5
+
+# The columns of the two signs of a large error.
+_STRANGENESS, _TREND = range(2)
 
 
 def calibrate(
@@ -30,119 +65,163 @@ def calibrate(
 ) -> Band:
     """The band of a model, from each row's prediction by a model that did not see its fold.
 
-    With `by_distance` it may widen away from the tested rows, and then holds their inputs.
+    With `by_distance` the band may widen away from the tested rows, and then it holds their inputs.
     """
-    link = _link(sample, held_out)
-    some = np.random.default_rng(seed).permutation(len(sample))[:MOST_ROWS]
-    sample = sample.take(some)
-    errors = link.forward(sample.y) - link.forward(held_out[some])
-    spread, sizes = _spread(sample, errors, folds[some], by_distance)
-    scores, studies = errors / sizes, 0 if sample.groups is None else len(np.unique(sample.groups))
-    return Conformal(scores, studies, _worth(scores, sample.groups), link=link, spread=spread)
+    link = _choose_link(sample, held_out)
+    rows = np.random.default_rng(seed).permutation(len(sample))[:MOST_ROWS]
+    sample = sample.take(rows)
+    errors = link.forward(sample.y) - link.forward(held_out[rows])
+    spread, expected_sizes = _learn_spread(sample, errors, folds[rows], by_distance)
+    scores = errors / expected_sizes
+    studies = 0 if sample.groups is None else len(np.unique(sample.groups))
+    worth = _effective_count(scores, sample.groups)
+    return Conformal(scores, studies, worth, link=link, spread=spread)
 
 
-def _link(sample: Sample, held_out: Floats) -> Link:
-    """The power of the target under which errors are most even. At 0 they grow in step with the prediction."""
-    least, size = float(sample.y.min()), as_size(sample.y)
+def _choose_link(sample: Sample, held_out: Floats) -> Link:
+    """The power of the target under which errors are most even, and limits that keep its sign."""
+    least = float(sample.y.min())
     if least < 0:
-        return Link(high=0.0 if sample.y.max() <= 0 else math.inf)
-    if size is None or held_out.min() <= 0 or np.allclose(held_out / size, 1, rtol=0, atol=1e-9):
-        return Link(low=least / 100)
-    worth = _worth(np.log(size / held_out), sample.groups)
+        never_positive = sample.y.max() <= 0
+        return Link(high=0.0 if never_positive else math.inf)
 
-    def misfit(power: float) -> float:
-        """The negative log posterior, for Laplace errors. With little evidence the power stays near a square root."""
-        link = Link(power)
-        error = np.abs(link.forward(size) - link.forward(held_out)).mean() / (power or 1)
-        return (
-            worth * (math.log(error) + (1 - power) * np.log(size).mean())
-            + ((power - 0.4) / 0.15) ** 2 / 2
-        )
+    floor = least / FLOOR_DIVISOR
+    observed = as_size(sample.y)
+    if observed is None or held_out.min() <= 0:
+        return Link(low=floor)
+    if np.allclose(held_out / observed, 1, rtol=0, atol=ROUNDING_ERROR):
+        return Link(low=floor)
 
-    power = float(min(POWERS if least else POWERS[1:], key=misfit))
-    return Link(power, low=least / 100 if power else 0.0)
+    count = _effective_count(np.log(observed / held_out), sample.groups)
+    powers = POWERS if least > 0 else POWERS[1:]  # zero has no logarithm
+    power = float(min(powers, key=lambda power: _misfit(power, observed, held_out, count)))
+    if power == 0:
+        return Link(power, low=0.0)  # a logarithm keeps the bounds positive with no floor
+    return Link(power, low=floor)
 
 
-def _spread(
+def _misfit(power: float, observed: Floats, predicted: Floats, count: float) -> float:
+    """The negative log posterior of `power`, given `count` independent Laplace errors."""
+    link = Link(power)
+    mean_error = np.abs(link.forward(observed) - link.forward(predicted)).mean()
+    if power > 0:
+        mean_error /= power  # as in the Box-Cox transform, whose limit at 0 is the logarithm
+    # Without the transform's Jacobian, errors on different scales could not be compared.
+    jacobian = (1 - power) * np.log(observed).mean()
+    prior = ((power - PRIOR_POWER) / PRIOR_POWER_SD) ** 2 / 2
+    return count * (math.log(mean_error) + jacobian) + prior
+
+
+def _learn_spread(
     sample: Sample, errors: Floats, folds: Ints, by_distance: bool
 ) -> tuple[Predictor | None, Floats]:
-    """A model of the errors' size, and its value at each row, from two signs that were learned without the row's fold.
+    """A model of the errors' size, or None if it is even, and the size expected at each row.
 
-    One sign is having no tested row nearby. The other is a trend of the size with the inputs. The errors of nearby
-    rows would be a false third: they come from models that saw this row's result.
+    The logarithm of the size is linear in two signs. One is strangeness: having no tested row
+    nearby. The other is a trend of the size with the inputs. The errors of nearby rows would be a
+    false third sign, because they come from models that saw this row's result.
     """
+    even = None, np.ones(len(errors))
     if len(np.unique(folds)) < 2 or not errors.any():
-        return None, np.ones(len(errors))
+        return even
     encoding = plain(sample)
     warp = Warp.of(encoding, encoding(sample.raw))
     near = NEAR if sample.groups is None else NEAR_STUDY
     sizes = np.abs(errors / np.abs(errors).mean())
+
+    # Each row's signs are learned without its fold, so a sign counts only as far as it foretells.
     signs = np.zeros((len(sample), 2))
     for fold in np.unique(folds):
-        held, rest = folds == fold, np.flatnonzero(folds != fold)
+        held = folds == fold
+        others = np.flatnonzero(~held)
         if by_distance:
-            signs[held, 0] = _strangeness(warp, rest, near)(warp.values[held])
-        signs[held, 1] = warp.z[held] @ _drift(warp, sizes, rest)
+            signs[held, _STRANGENESS] = _strangeness(warp, others, near)(warp.values[held])
+        signs[held, _TREND] = warp.z[held] @ _size_trend(warp, sizes, others)
 
     scale = Scale.of(signs)
-    slopes = (
-        _size_slopes(scale(signs), sizes, DOUBT * len(sample) / _worth(errors, sample.groups))
-        / scale.sd
+    penalty = HALF_BELIEF_ERRORS * len(sample) / _effective_count(errors, sample.groups)
+    slopes = _sign_slopes(scale(signs), sizes, penalty) / scale.sd
+    log_spread = (signs - scale.mean) @ slopes
+    if log_spread.std() < LEAST_LOG_SPREAD_SD:
+        return even
+
+    form = _log_spread_form(warp, sizes, near, slopes, sign_means=scale.mean)
+    link = Link(
+        power=0.0,
+        low=math.exp(np.quantile(log_spread, NARROWEST_QUANTILE)),
+        high=WIDEST_FACTOR * math.exp(log_spread.max()),
     )
-    logs = (signs - scale.mean) @ slopes
-    if logs.std() < 0.03:
-        return None, np.ones(len(errors))
-    rows = np.arange(len(sample))
-    trend = slopes[1] * _drift(warp, sizes, rows) / warp.scale.sd
-    intercept = -float(scale.mean @ slopes + warp.scale.mean @ trend)
-    form: Kernel | Rules = Rules.line(intercept, trend)
-    if slopes[0]:
-        strange = _strangeness(warp, rows, near)
-        form = replace(
-            strange, weights=slopes[0] * strange.weights, trend=trend, intercept=intercept
-        )
-    # Never narrower than was checked: a row of a known study is more familiar than any held-out one was.
-    link = Link(0.0, math.exp(np.quantile(logs, 0.02)), 1.5 * math.exp(logs.max()))
-    return Predictor(warp.encoding, form, link), link.inverse(logs)
+    return Predictor(warp.encoding, form, link), link.inverse(log_spread)
+
+
+def _log_spread_form(
+    warp: Warp, sizes: Floats, near: float, slopes: Floats, sign_means: Floats
+) -> Kernel | Rules:
+    """Both signs, learned again from all rows and weighted by their `slopes`, as one form."""
+    rows = np.arange(len(sizes))
+    trend = slopes[_TREND] * _size_trend(warp, sizes, rows) / warp.scale.sd
+    intercept = -float(sign_means @ slopes + warp.scale.mean @ trend)
+    if slopes[_STRANGENESS] == 0:
+        return Rules.line(intercept, trend)
+    strangeness = _strangeness(warp, rows, near)
+    weights = slopes[_STRANGENESS] * strangeness.weights
+    return replace(strangeness, weights=weights, trend=trend, intercept=intercept)
 
 
 def _strangeness(warp: Warp, rows: Ints, near: float) -> Kernel:
-    """About -1 among `rows`, however crowded they are, and 0 away from them."""
-    width = warp.x.shape[1]
-    firsts = np.sort(np.unique(warp.values[rows], axis=0, return_index=True)[1])
-    centres = warp.values[rows[firsts[: min(MOST_CENTRES, MOST_CELLS // width + 1)]]]
-    scales = 1 / (near * warp.scale.sd * math.sqrt(width))
-    crowd = Kernel("gauss", centres, scales, np.ones(len(centres)), np.zeros(width), 0.0)
-    return replace(crowd, weights=-1 / crowd(centres))
+    """A function that is about -1 among `rows`, however crowded they are, and 0 away from them."""
+    features = warp.x.shape[1]
+    _, first_places = np.unique(warp.values[rows], axis=0, return_index=True)
+    distinct = rows[np.sort(first_places)]
+    most = min(MOST_CENTRES, MOST_CENTRE_CELLS // features + 1)
+    centres = warp.values[distinct[:most]]
+    crowding = Kernel(
+        shape="gauss",
+        centres=centres,
+        scales=1 / (near * warp.scale.sd * math.sqrt(features)),
+        weights=np.ones(len(centres)),
+        trend=np.zeros(features),
+        intercept=0.0,
+    )
+    return replace(crowding, weights=-1 / crowding(centres))
 
 
-def _drift(warp: Warp, sizes: Floats, rows: Ints) -> Floats:
-    """The slopes of the errors' size on the standardised inputs, shrunk hard."""
-    z, capped = warp.z[rows], np.minimum(sizes[rows], 6)
-    return np.linalg.solve(z.T @ z + len(z) * np.eye(z.shape[1]), (capped - capped.mean()) @ z)
+def _size_trend(warp: Warp, sizes: Floats, rows: Ints) -> Floats:
+    """The slopes of the errors' size on the standardised inputs, by ridge regression on `rows`."""
+    z = warp.z[rows]
+    capped = np.minimum(sizes[rows], LARGEST_SIZE_FOR_TREND)
+    # Sizes are noisy, so the penalty is heavy: it halves the slope of an uncorrelated input.
+    penalty = len(z) * np.eye(z.shape[1])
+    return np.linalg.solve(z.T @ z + penalty, (capped - capped.mean()) @ z)
 
 
-def _size_slopes(signs: Floats, sizes: Floats, penalty: float) -> Floats:
-    """The slopes of ln(size) on the standardised `signs`, none negative, by a penalised gamma regression."""
+def _sign_slopes(signs: Floats, sizes: Floats, penalty: float) -> Floats:
+    """The slopes of ln(size) on the standardised `signs`, by a penalised gamma regression.
+
+    No slope is negative, because a sign of larger errors must not narrow an interval.
+    """
     slopes = np.zeros(signs.shape[1])
-    for _ in range(20):
+    for _ in range(SLOPE_STEPS):
         ratios = sizes / np.exp(signs @ slopes)
-        ratios = np.minimum(ratios / ratios.mean(), 10)
-        slopes = np.maximum(
-            slopes + 0.5 * (ratios @ signs - penalty * slopes) / (len(sizes) + penalty), 0
-        )
+        ratios = np.minimum(ratios / ratios.mean(), LARGEST_SIZE_FOR_SLOPES)
+        gradient = ratios @ signs - penalty * slopes
+        step = STEP_LENGTH * gradient / (len(sizes) + penalty)
+        slopes = np.maximum(slopes + step, 0)
     return slopes
 
 
-def _worth(errors: Floats, groups: Ints | None) -> float:
-    """How many independent errors these are worth, given that a study's errors are alike."""
+def _effective_count(errors: Floats, groups: Ints | None) -> float:
+    """How many independent errors these are worth, given that the errors of one study are alike."""
+    count = len(errors)
     if groups is None or not errors.any():
-        return float(len(errors))
-    counts, sums, squares = (
-        np.bincount(groups, (errors / np.abs(errors).max()) ** power) for power in range(3)
-    )
-    pairs = counts @ (counts - 1)
-    alike = np.clip(
-        (sums @ sums - squares.sum()) / max(pairs, 1) / (squares.sum() / len(errors)), 0, 1
-    )
-    return max(float(len(errors) / (1 + alike * pairs / len(errors))), 1.0)
+        return float(count)
+    scaled = errors / np.abs(errors).max()  # so that no square overflows or vanishes
+    study_rows = np.bincount(groups)
+    study_sums = np.bincount(groups, weights=scaled)
+    sum_of_squares = np.bincount(groups, weights=scaled**2).sum()
+
+    pairs = study_rows @ (study_rows - 1)  # ordered pairs of rows from one study
+    mean_pair_product = (study_sums @ study_sums - sum_of_squares) / max(pairs, 1)
+    correlation = np.clip(mean_pair_product / (sum_of_squares / count), 0, 1)
+    design_effect = 1 + correlation * pairs / count
+    return max(float(count / design_effect), 1.0)

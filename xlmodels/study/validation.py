@@ -12,7 +12,7 @@ from xlmodels.learn.sample import Learner, Sample
 from xlmodels.learn.search import tune
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.fitted import Fitted
-from xlmodels.study.folds import TEST, folds_of
+from xlmodels.study.folds import TEST, folds_of, training_rows
 from xlmodels.study.metrics import rmse
 from xlmodels.study.workers import Progress, run_all
 
@@ -78,10 +78,6 @@ class Trial:
         for fold, fit in self.fits.items():
             result[self.folds == fold] = fit.fitted(raw[self.folds == fold])
         return result
-
-
-def training_rows(folds: Ints, fold: int) -> Ints:
-    return np.flatnonzero((folds != fold) & (folds != TEST))
 
 
 def fit_fold(plan: Plan, sample: Sample, folds: Ints, fold: int) -> tuple[Fit, Floats]:

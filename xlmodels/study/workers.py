@@ -11,38 +11,43 @@ from threadpoolctl import threadpool_limits
 
 from xlmodels.errors import InputError
 
+# Called with the number of tasks done, the number in all, and the name of the step.
 Progress = Callable[[int, int, str], None]
 T = TypeVar("T")
 
 
 @contextmanager
 def workers(jobs: int, processes: bool) -> Iterator[None]:
-    """Threads start at once and the fits release the GIL; only a search is long enough to repay new processes."""
+    """Make `run_all` use `jobs` workers: the caller's cluster if any, else threads or `processes`.
+
+    Threads start at once, and the fits release the GIL. Only a random search runs long enough to
+    repay the start of new processes.
+    """
     if not jobs:
         raise InputError("The number of jobs cannot be 0. Give the cores to use, or -1 for all.")
-    backend = get_active_backend()[0]
+    backend, _ = get_active_backend()
     if isinstance(backend, LokyBackend) and not processes:
         backend = "threading"
     with threadpool_limits(1), parallel_config(backend, n_jobs=jobs):
         yield
 
 
-def run_all(tasks: Sequence[Callable[[], T]], text: str, progress: Progress | None) -> list[T]:
-    """The tasks' results, in order."""
+def run_all(tasks: Sequence[Callable[[], T]], step: str, progress: Progress | None) -> list[T]:
+    """Run the tasks and return their results in order. `step` names the work for `progress`."""
     if not tasks:
         return []
-    report = progress or (lambda done, total, text: None)
-    report(0, len(tasks), text)
+    if progress:
+        progress(0, len(tasks), step)
+    parallel = Parallel(return_as="generator", batch_size=1, max_nbytes=None)
     results = []
-    for result in Parallel(return_as="generator", batch_size=1, max_nbytes=None)(
-        map(delayed(_alone), tasks)
-    ):
+    for result in parallel(delayed(_on_one_thread)(task) for task in tasks):
         results.append(result)
-        report(len(results), len(tasks), text)
+        if progress:
+            progress(len(results), len(tasks), step)
     return results
 
 
-def _alone(task: Callable[[], T]) -> T:
-    """On one thread sums are always taken in one order, so one seed gives one result on any number of workers."""
+def _on_one_thread(task: Callable[[], T]) -> T:
+    """One thread always sums in one order, so a seed gives one result on any number of workers."""
     with threadpool_limits(1), parallel_config(backend="sequential", n_jobs=1):
         return task()
