@@ -46,7 +46,7 @@ def fit(
     """
     from xlmodels.data.selection.select import select
     from xlmodels.data.table import Table
-    from xlmodels.study import recipes
+    from xlmodels.study.run import fit_model
 
     if unknown := options.keys() - {
         *Settings().columns,
@@ -62,7 +62,7 @@ def fit(
     dataset = select(Table.from_frame(table), **settings.columns)
     for warning in dataset.warnings:
         warnings.warn(warning, stacklevel=2)
-    return recipes.fit(dataset, settings, jobs)
+    return fit_model(dataset, settings, jobs)
 
 
 def load(path: str | Path, name: str | None = None) -> Model:

@@ -13,7 +13,7 @@ from xlmodels.model.model import Model
 from xlmodels.names import find
 from xlmodels.sheets.calculator.calculator import add_calculator, check_previous
 from xlmodels.sheets.report.report import add_report
-from xlmodels.study import recipes
+from xlmodels.study.run import run_study
 from xlmodels.study.settings import Settings
 from xlmodels.study.workers import Progress
 from xlmodels.workbook import update
@@ -104,7 +104,7 @@ class Training:
                 source,
                 ["The typed-in model was stored. It was not tested against data here."],
             )
-        results, draft = recipes.run(source, settings, self.jobs, self.progress), Draft()
+        results, draft = run_study(source, settings, self.jobs, self.progress), Draft()
         if self.progress:
             self.progress(0, 1, "Writing the report")
         add_report(draft, settings.name, results)

@@ -1,74 +1,105 @@
-"""The methods paragraph, written from what was run."""
+"""The methods paragraph, written from what was run so that it can go into a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import packages_distributions, version
 from platform import python_version
 
-import pandas as pd
-
 from xlmodels import __version__
+from xlmodels.study.analyses import Analysis
 from xlmodels.study.folds import TEST
-from xlmodels.study.outcome import Outcome
-
-_ANALYSES = {
-    "outliers": "Values beyond Tukey's outer fences (on a log scale for sizes) were flagged but not removed.",
-    "sensitivity": "Sensitivity was found by setting each input to its mean, with and without retraining.",
-    "shap": "Interventional Shapley values were taken against a random background of tested rows.",
-    "dependence": "Partial dependence was averaged over a random sample of tested rows.",
-}
+from xlmodels.study.model_choice import ModelChoice
+from xlmodels.study.settings import Settings
 
 
-def methods(outcome: Outcome, tables: dict[str, pd.DataFrame]) -> str:
-    analyses = [text for name, text in _ANALYSES.items() if name in tables]
-    study = outcome.study
-    closing = (
-        f"Seed {study.settings.seed}; data fingerprint {study.fingerprint}; {_versions(outcome)}."
-    )
-    return " ".join([*_training(outcome), *analyses, closing])
+def methods(choice: ModelChoice, analyses: Sequence[Analysis]) -> str:
+    """The paragraph for a study that made this `choice` and ran these `analyses`."""
+    sentences = [
+        *_on_data_and_models(choice),
+        *_on_validation(choice),
+        *_on_training(choice),
+        *_on_directions(choice.study.settings),
+        *_on_kept_model(choice),
+        *(analysis.method for analysis in analyses if analysis.method),
+        _on_reproduction(choice),
+    ]
+    return " ".join(sentences)
 
 
-def _training(outcome: Outcome) -> Iterator[str]:
-    study, data = outcome.study, outcome.study.dataset
-    titles = ", ".join(trial.plan.learner.title for trial in outcome.trials)
-    yield f"{data.target} was modelled from {data.x.shape[1]} inputs on {len(data.y):,} tests. Models tried: {titles}."
-    together = "rows with identical inputs"
-    if data.groups is not None:
-        together = f"each of the {data.groups.nunique()} studies ({data.groups.name})"
-    folds = len(set(outcome.kept.fits) - {TEST})
-    if study.holdout:
+def _on_data_and_models(choice: ModelChoice) -> Iterator[str]:
+    data = choice.study.dataset
+    rows, inputs = data.x.shape
+    titles = ", ".join(trial.plan.learner.title for trial in choice.trials)
+    yield f"{data.target} was modelled from {inputs} inputs on {rows:,} tests."
+    yield f"Models tried: {titles}."
+
+
+def _on_validation(choice: ModelChoice) -> Iterator[str]:
+    study = choice.study
+    groups = study.dataset.groups
+    if groups is None:
+        together = "rows with identical inputs"
+    else:
+        together = f"each of the {groups.nunique()} studies ({groups.name})"
+    folds = len(set(choice.kept.fits) - {TEST})
+
+    if study.recipe.holdout:
         yield (
-            f"{len(study.scored):,} rows were set aside for testing, keeping {together} on one side. Tuning and the "
-            f"choice of model used {folds}-fold cross-validation of the rest; the scores are from the test rows."
+            f"{len(study.scored_rows):,} rows were set aside for testing, keeping {together} on "
+            f"one side. Tuning and the choice of model used {folds}-fold cross-validation of the "
+            "rest; the scores are from the test rows."
         )
     else:
         yield f"Scores are from {folds}-fold cross-validation, keeping {together} within one fold."
     yield "Filling of blanks, scaling and every other learned step saw training rows only."
-    if outcome.kept.rival:
+
+
+def _on_training(choice: ModelChoice) -> Iterator[str]:
+    smoter_was_tried = choice.kept.rival is not None
+    if smoter_was_tried:
         yield (
-            "Training folds were balanced by SMOTER with a sigmoid relevance, which was kept for each model whose RMSE "
-            "it lowered in every fold; no synthetic row was scored."
+            "Training folds were balanced by SMOTER with a sigmoid relevance, which was kept for "
+            "each model whose RMSE it lowered in every fold; no synthetic row was scored."
         )
-    if draws := [
-        f"{trial.name} {count}" for trial in outcome.trials if (count := study.draws[trial.name])
-    ]:
+    draws = {trial.name: choice.study.draws(trial.plan.learner) for trial in choice.trials}
+    searches = [f"{name} {count}" for name, count in draws.items() if count]
+    if searches:
         yield (
-            "Settings were tuned for the least held-out MAE, by random search with successive halving "
-            f"(draws: {', '.join(draws)})."
+            "Settings were tuned for the least held-out MAE, by random search with successive "
+            f"halving (draws: {', '.join(searches)})."
         )
-    for words, names in (("fall", study.settings.increasing), ("rise", study.settings.decreasing)):
-        if names:
-            yield f"The prediction was made never to {words} with {', '.join(names)}."
-    if len(outcome.trials) > 1 and not study.holdout:
-        yield "The model was chosen by RMSE, and its score takes each fold from the model that won on the other folds."
+
+
+def _on_directions(settings: Settings) -> Iterator[str]:
+    if settings.increasing:
+        yield f"The prediction was made never to fall with {', '.join(settings.increasing)}."
+    if settings.decreasing:
+        yield f"The prediction was made never to rise with {', '.join(settings.decreasing)}."
+
+
+def _on_kept_model(choice: ModelChoice) -> Iterator[str]:
+    if len(choice.trials) > 1 and not choice.study.recipe.holdout:
+        yield (
+            "The model was chosen by RMSE, and its score takes each fold from the model that won "
+            "on the other folds."
+        )
     yield (
-        f"The {outcome.model.learner} model was then fitted to all rows. Its prediction intervals are conformal, "
-        "calibrated on held-out errors; their coverage was measured on rows left out of the calibration."
+        f"The {choice.model.learner} model was then fitted to all rows. Its prediction intervals "
+        "are conformal, calibrated on held-out errors; their coverage was measured on rows left "
+        "out of the calibration."
     )
 
 
-def _versions(outcome: Outcome) -> str:
+def _on_reproduction(choice: ModelChoice) -> str:
+    study = choice.study
     libraries = ["numpy", "scipy", "scikit-learn", "lightgbm"]
-    if any(trial.name == "xgboost" for trial in outcome.trials):
+    if any(trial.name == "xgboost" for trial in choice.trials):
+        # It is installed as xgboost or as xgboost-cpu, depending on the platform.
         libraries.append(packages_distributions()["xgboost"][0])
-    found = (f"{name} {version(name)}" for name in libraries)
-    return ", ".join([f"xlmodels {__version__}", f"Python {python_version()}", *found])
+    versions = [
+        f"xlmodels {__version__}",
+        f"Python {python_version()}",
+        *(f"{library} {version(library)}" for library in libraries),
+    ]
+    return (
+        f"Seed {study.settings.seed}; data fingerprint {study.fingerprint}; {', '.join(versions)}."
+    )

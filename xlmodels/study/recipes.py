@@ -1,91 +1,56 @@
-"""The recipes: which models are tried, how one is kept, and which analyses follow."""
+"""The recipes: which models a study tries, how it validates them, and which analyses follow.
 
-from functools import partial
+This is only the declaration, and `run` carries it out. The command line's help reads the names
+here, so this module must import no slow library.
+"""
 
-from xlmodels.data.dataset import Dataset
-from xlmodels.model.model import Model
-from xlmodels.study import analyses
-from xlmodels.study.findings import Findings
-from xlmodels.study.folds import TEST
-from xlmodels.study.methods import methods
-from xlmodels.study.outcome import Outcome, keep
-from xlmodels.study.settings import ANALYSES, Settings
-from xlmodels.study.study import Study
-from xlmodels.study.tables import validation_tables
-from xlmodels.study.validation import chosen_blind, training_rows
-from xlmodels.study.verdict import cautions, verdict
-from xlmodels.study.workers import Progress, workers
-
-LINEAR = ("linear", "lasso", "ridge")
+from dataclasses import dataclass
 
 
-def standard(study: Study) -> Outcome:
-    return keep(
-        study, study.validate(study.plans(["linear", "m5p", "lightgbm", "equation", "blend"]))
-    )
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """What a study does where the user's settings do not say otherwise."""
+
+    models: tuple[str, ...]
+    # These models are validated first. If their R² reaches the gate, the others are not tried.
+    before_gate: tuple[str, ...] = ()
+    # Whether each model's settings are found by random search.
+    tuned: bool = False
+    # Whether each model is also tried with synthetic training rows.
+    smoter: bool = False
+    # Whether a test part is set aside. Scores then come from it alone, and settings are tuned once
+    # on the training part instead of in every fold.
+    holdout: bool = False
+    # Whether a model with equations is kept even if another kind scores better.
+    keeps_readable: bool = False
+    analyses: tuple[str, ...] = ()
+    # Whether the report draws the tree of an equation that is kept beside the main model.
+    draws_simple_tree: bool = True
 
 
-def hybrid(study: Study) -> Outcome:
-    """Sustainability 2024, 16(5), 1891: linear models if they are good enough, else model trees."""
-    plans = study.plans(
-        [*LINEAR, "m5p", "m5p-lasso", "m5p-ridge", "svr", "mlp"], tuned=True, smoter=True
-    )
-    trials = study.validate([plan for plan in plans if plan.learner.name in LINEAR])
-    rest = [plan for plan in plans if plan.learner.name not in LINEAR]
-    if trials and rest:
-        r2, gate = study.score(chosen_blind(trials, study.sample.y))["R²"], study.settings.gate
-        result = (
-            "passes the gate of {:g}, so no other model was tried"
-            if r2 >= gate
-            else "misses the gate of {:g}"
-        )
-        study.notes.append(f"The best linear model has R² {r2:.3f}, which {result.format(gate)}.")
-        rest = [] if r2 >= gate else rest
-    trials += study.validate(rest)
-    return keep(study, trials, among=[trial for trial in trials if trial.plan.learner.readable])
+DEFAULT_RECIPE = "standard"
+_LINEAR = ("linear", "lasso", "ridge")
 
-
-def ensemble(study: Study) -> Outcome:
-    """Symmetry 2025, 17(6), 944: four tree ensembles, tuned on 70% of the rows and tested on the rest."""
-    training = study.sample.take(training_rows(study.folds, TEST))
-    plans = study.plans(["forest", "xgboost", "adaboost", "lightgbm"], tuned=True)
-    return keep(
-        study,
-        study.validate(study.run([partial(plan.tuned, training) for plan in plans], "Tuning")),
-    )
-
-
-RECIPES = {
-    "standard": (standard, ()),
-    "hybrid": (hybrid, ("statistics", "comparison", "sensitivity")),
-    "ensemble": (
-        ensemble,
-        ("statistics", "outliers", "correlation", "comparison", "shap", "dependence"),
+RECIPES: dict[str, Recipe] = {
+    "standard": Recipe(
+        models=("linear", "m5p", "lightgbm", "equation", "blend"),
+        # The picture needs matplotlib's slow parts, which would take longer than the whole report.
+        draws_simple_tree=False,
+    ),
+    # Sustainability 2024, 16(5), 1891: linear models if they are good enough, else model trees.
+    "hybrid": Recipe(
+        models=(*_LINEAR, "m5p", "m5p-lasso", "m5p-ridge", "svr", "mlp"),
+        before_gate=_LINEAR,
+        tuned=True,
+        smoter=True,
+        keeps_readable=True,
+        analyses=("statistics", "comparison", "sensitivity"),
+    ),
+    # Symmetry 2025, 17(6), 944: tree ensembles, tuned on 70% of the rows and tested on the rest.
+    "ensemble": Recipe(
+        models=("forest", "xgboost", "adaboost", "lightgbm"),
+        tuned=True,
+        holdout=True,
+        analyses=("statistics", "outliers", "correlation", "comparison", "shap", "dependence"),
     ),
 }
-
-
-def run(
-    dataset: Dataset, settings: Settings, jobs: int = -1, progress: Progress | None = None
-) -> Findings:
-    """The whole study: its models, tables and verdict."""
-    settings = settings.checked()
-    recipe, usual = RECIPES[settings.recipe]
-    with workers(jobs, processes=recipe is not standard or bool(settings.draws)):
-        outcome = recipe(Study(dataset, settings, progress, holdout=recipe is ensemble))
-        tables = validation_tables(outcome)
-        for name in ANALYSES:
-            if name in usual or name in settings.analyses:
-                tables |= analyses.BY_NAME[name](outcome)
-    words = (
-        list(verdict(outcome, tables)),
-        list(cautions(outcome, tables)),
-        methods(outcome, tables),
-    )
-    return Findings(settings, dataset, outcome.model, outcome.equation, *words, tables)
-
-
-def fit(dataset: Dataset, settings: Settings, jobs: int = -1) -> Model:
-    """The model alone, validated only so far as its intervals need."""
-    with workers(jobs, processes=bool(settings.draws)):
-        return standard(Study(dataset, settings.checked())).model

@@ -1,167 +1,63 @@
-"""One study in progress: its rows and settings, and the steps that recipes are made of."""
+"""One study in progress: its rows, its folds, and the steps that its procedure is made of."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
-from xlmodels import __version__
 from xlmodels.data.dataset import Dataset
 from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.preprocessing.encode import at_most
-from xlmodels.learn.sample import Sample
+from xlmodels.learn.sample import Learner, Sample
 from xlmodels.learn.search import default_draws
 from xlmodels.model.arrays import Floats, Ints
 from xlmodels.model.domain import Domain
-from xlmodels.model.fitted import has_kernel
 from xlmodels.model.inputs import Input, read_rows
-from xlmodels.model.intervals import Band
-from xlmodels.model.model import Model
 from xlmodels.names import listed, match
-from xlmodels.study.calibration import calibrate
 from xlmodels.study.domain import learn_domain
 from xlmodels.study.folds import TEST, folds_of, holdout_of
-from xlmodels.study.metrics import scores
+from xlmodels.study.metrics import Scores, scores
+from xlmodels.study.ranking import with_or_without_smoter
+from xlmodels.study.recipes import Recipe
 from xlmodels.study.settings import Settings
-from xlmodels.study.validation import Fit, Plan, Trial, validate, with_or_without_smoter
+from xlmodels.study.validation import Fit, Plan, Trial, validate
 from xlmodels.study.workers import Progress, run_all
 
-BACKGROUND_ROWS = 32
-LEAST_OTHER_ROWS = 5  # to train on, while the largest study is held out
+LEAST_OTHER_ROWS = 5  # must be left to train on while the largest study is held out
+FINGERPRINT_DIGITS = 12  # short enough to print, and long enough to tell two tables apart
 T = TypeVar("T")
 
 
 @dataclass(eq=False)
 class Study:
-    """With `holdout`, 30% of the rows are set aside and the reported scores come from them alone."""
+    """A dataset under study. Where the user's `settings` and the `recipe` differ, the user wins."""
 
     dataset: Dataset
     settings: Settings
+    recipe: Recipe
     progress: Progress | None = None
-    holdout: bool = False
-    notes: list[str] = field(default_factory=list)  # sentences for the verdict
-    draws: dict[str, int] = field(default_factory=dict)  # of random search, by model
+    notes: list[str] = field(default_factory=list)  # sentences for the end of the verdict
 
     @cached_property
     def sample(self) -> Sample:
+        """The dataset as the learners take it."""
         data = self.dataset
         columns = tuple(self._input(name) for name in data.x.columns)
+        raw = read_rows(columns, data.x)[0]
         baseline = None if data.baseline is None else data.x.columns.get_loc(data.baseline)
         return Sample(
             columns,
-            read_rows(columns, data.x)[0],
+            raw,
             data.y,
-            self._groups(),
-            self._directions(columns),
-            baseline,
+            groups=_number_studies(data.groups),
+            directions=_directions(columns, self.settings),
+            baseline=baseline,
         )
-
-    @cached_property
-    def folds(self) -> Ints:
-        return (holdout_of if self.holdout else folds_of)(self.sample, self.settings.seed)
-
-    @cached_property
-    def scored(self) -> Ints:
-        """The rows that reported scores come from."""
-        return np.flatnonzero(self.folds == TEST) if self.holdout else np.arange(len(self.sample))
-
-    @cached_property
-    def fingerprint(self) -> str:
-        numbers = np.column_stack([self.sample.raw, self.sample.y]).astype("<f8")
-        return hashlib.sha256(np.nan_to_num(numbers, nan=np.inf).tobytes()).hexdigest()[:12]
-
-    def score(self, held_out: Floats) -> dict[str, float]:
-        rows = self.scored[np.isfinite(held_out[self.scored])]  # a baseline may have blanks
-        return scores(self.sample.y[rows], held_out[rows]) if len(rows) else {}
-
-    def plans(self, names: Iterable[str], tuned: bool = False, smoter: bool = False) -> list[Plan]:
-        """Plans for the user's models, or else the recipe's `names`. The user's settings win over the recipe's."""
-        settings = self.settings
-        learners = [learner(name) for name in settings.models or names]
-        if self.sample.directions and (
-            unable := [entry.name for entry in learners if not entry.monotone]
-        ):
-            learners = [entry for entry in learners if entry.monotone]
-            if not learners:
-                raise InputError(
-                    f"{listed(unable)} cannot be held to a direction. Use a model such as 'blend'."
-                )
-            self.notes.append(
-                f"Left out, as unable to keep to the stated directions: {', '.join(unable)}."
-            )
-        smoter = smoter if settings.smoter is None else settings.smoter
-        for entry in learners:
-            usual = default_draws(entry.name)
-            self.draws[entry.name] = (
-                usual * tuned if settings.draws is None or not usual else settings.draws
-            )
-        return [Plan(entry, settings.seed, self.draws[entry.name], smoter) for entry in learners]
-
-    def validate(self, plans: Sequence[Plan]) -> list[Trial]:
-        trials = validate(plans, self.sample, self.folds, self.progress)
-        if any(plan.smoter for plan in plans):
-            tasks = [partial(with_or_without_smoter, trial, self.sample) for trial in trials]
-            return self.run(tasks, "Validating without SMOTER")
-        return trials
-
-    def validate_on_known_studies(self, plan: Plan) -> Trial:
-        folds = folds_of(replace(self.sample, groups=None), self.settings.seed)
-        return validate([plan], self.sample, folds, self.progress)[0]
-
-    def fit(self, plans: Sequence[Plan]) -> list[Fit]:
-        """Each plan's model of all the rows."""
-        return self.run([partial(plan.fit, self.sample) for plan in plans], "Fitting all rows")
-
-    def run(self, tasks: Sequence[Callable[[], T]], text: str) -> list[T]:
-        return run_all(tasks, text, self.progress)
-
-    def model(self, fit: Fit, held_out: Floats) -> Model:
-        """The model to hand over, with intervals calibrated on `held_out`."""
-        data, sample, seed = self.dataset, self.sample, self.settings.seed
-        score = self.score(held_out)
-        provenance: dict[str, str | int | float] = {
-            "version": __version__,
-            "rows": len(sample),
-            "data fingerprint": self.fingerprint,
-            "seed": seed,
-            "settings": ", ".join(f"{name}={value}" for name, value in fit.plan.settings.items())
-            or "defaults",
-            "held out": "rows" if data.groups is None else f"whole studies ({data.groups.name})",
-            **{
-                name: float(score[name])
-                for name in ("R²", "RMSE", "MAE")
-                if np.isfinite(score[name])
-            },
-        }
-        return Model(
-            target=data.target,
-            unit=data.units.get(data.target, ""),
-            learner=fit.plan.learner.name,
-            columns=sample.columns,
-            fitted=fit.fitted,
-            background=sample.raw[self.some_rows(BACKGROUND_ROWS)],
-            band=self.band(fit, held_out, np.arange(len(sample))),
-            domain=self._domain,
-            provenance=provenance,
-        )
-
-    def band(self, fit: Fit, held_out: Floats, rows: Ints) -> Band:
-        """Intervals from the errors of `rows`. They put tested inputs into an export only if the model does anyway."""
-        kernel = has_kernel(fit.fitted)
-        return calibrate(
-            self.sample.take(rows), held_out[rows], self.folds[rows], self.settings.seed, kernel
-        )
-
-    def some_rows(self, most: int) -> Ints:
-        return at_most(most, len(self.sample), self.settings.seed)
-
-    @cached_property
-    def _domain(self) -> Domain:
-        return learn_domain(self.sample, self.dataset.rows, self.settings.seed)
 
     def _input(self, name: str) -> Input:
         values = self.dataset.x[name]
@@ -169,27 +65,126 @@ class Study:
             return Input.number(name, values.to_numpy(), self.dataset.units.get(name, ""))
         return Input.category(name, sorted(values.dropna().unique()), bool(values.isna().any()))
 
-    def _groups(self) -> Ints | None:
-        labels = self.dataset.groups
-        if labels is None:
-            return None
-        groups = labels.factorize(use_na_sentinel=False)[0].astype(np.int64)
-        if len(groups) - np.bincount(groups).max() < LEAST_OTHER_ROWS:
-            raise InputError(
-                f"Studies cannot be held out: fewer than {LEAST_OTHER_ROWS} rows have a '{labels.name}' other than "
-                f"'{labels.mode()[0]}'. Set the group to 'none'."
-            )
-        return groups
+    @cached_property
+    def folds(self) -> Ints:
+        if self.recipe.holdout:
+            return holdout_of(self.sample, self.settings.seed)
+        return folds_of(self.sample, self.settings.seed)
 
-    def _directions(self, columns: Sequence[Input]) -> dict[int, int]:
-        names = [column.name for column in columns]
-        directions: dict[int, int] = {}
-        for typed, sign in ((self.settings.increasing, 1), (self.settings.decreasing, -1)):
-            for place in (names.index(match(name, names, "input")) for name in typed):
-                if columns[place].levels:
-                    raise InputError(f"'{names[place]}' is a category, so it has no direction.")
-                if directions.setdefault(place, sign) != sign:
-                    raise InputError(
-                        f"'{names[place]}' is listed as both increasing and decreasing."
-                    )
-        return directions
+    @cached_property
+    def scored_rows(self) -> Ints:
+        """The rows that reported scores come from: the test part if there is one, or else all."""
+        if self.recipe.holdout:
+            return np.flatnonzero(self.folds == TEST)
+        return np.arange(len(self.sample))
+
+    @cached_property
+    def domain(self) -> Domain:
+        return learn_domain(self.sample, self.dataset.rows, self.settings.seed)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the numbers, by which a reader can tell whether two studies had one table."""
+        numbers = np.column_stack([self.sample.raw, self.sample.y]).astype("<f8")
+        canonical = np.nan_to_num(numbers, nan=np.inf)  # NaN has many bit patterns
+        return hashlib.sha256(canonical.tobytes()).hexdigest()[:FINGERPRINT_DIGITS]
+
+    def random_rows(self, most: int) -> Ints:
+        """All rows, or a random `most` of them, in order."""
+        return at_most(most, len(self.sample), self.settings.seed)
+
+    def number_columns(self) -> pd.DataFrame:
+        """The inputs that are numbers, and then the target."""
+        numbers = self.dataset.x.select_dtypes("float").reset_index(drop=True)
+        numbers[self.dataset.target] = self.dataset.y
+        return numbers
+
+    def score(self, held_out: Floats) -> Scores:
+        """The scores of a prediction for each row. They are empty if it is blank in all of them."""
+        known = np.isfinite(held_out[self.scored_rows])  # a baseline may have blanks
+        rows = self.scored_rows[known]
+        return scores(self.sample.y[rows], held_out[rows]) if len(rows) else {}
+
+    def plan_models(self) -> list[Plan]:
+        """A plan for each model to try."""
+        settings = self.settings
+        learners = [learner(name) for name in settings.models or self.recipe.models]
+        if self.sample.directions:
+            learners = self._keep_monotone(learners)
+        smoter = self.recipe.smoter if settings.smoter is None else settings.smoter
+        return [Plan(entry, settings.seed, self.draws(entry), smoter) for entry in learners]
+
+    def draws(self, entry: Learner) -> int:
+        """How many settings random search draws for this learner. With 0 it keeps its defaults."""
+        usual = default_draws(entry.name)
+        if not usual:
+            return 0  # it has nothing to tune
+        if self.settings.draws is not None:
+            return self.settings.draws
+        return usual if self.recipe.tuned else 0
+
+    def _keep_monotone(self, learners: list[Learner]) -> list[Learner]:
+        """The learners that can keep to a direction. The others are noted for the verdict."""
+        able = [entry for entry in learners if entry.monotone]
+        unable = [entry.name for entry in learners if not entry.monotone]
+        if not able:
+            raise InputError(
+                f"{listed(unable)} cannot be held to a direction. Use a model such as 'blend'."
+            )
+        if unable:
+            self.notes.append(
+                f"Left out, as unable to keep to the stated directions: {', '.join(unable)}."
+            )
+        return able
+
+    def validate(self, plans: Sequence[Plan]) -> list[Trial]:
+        """A trial of each plan. One with SMOTER is also tried without, and the better is taken."""
+        trials = validate(plans, self.sample, self.folds, self.progress)
+        if not any(plan.smoter for plan in plans):
+            return trials
+        tasks = [partial(with_or_without_smoter, trial, self.sample) for trial in trials]
+        return self.run(tasks, "Validating without SMOTER")
+
+    def validate_on_known_studies(self, plan: Plan) -> Trial:
+        """A trial whose folds ignore the studies, so that each model has seen most of them."""
+        folds = folds_of(replace(self.sample, groups=None), self.settings.seed)
+        (trial,) = validate([plan], self.sample, folds, self.progress)
+        return trial
+
+    def fit_all_rows(self, plans: Sequence[Plan]) -> list[Fit]:
+        return self.run([partial(plan.fit, self.sample) for plan in plans], "Fitting all rows")
+
+    def run(self, tasks: Sequence[Callable[[], T]], step: str) -> list[T]:
+        """Run independent tasks on the workers, and report their progress as `step`."""
+        return run_all(tasks, step, self.progress)
+
+
+def _number_studies(labels: pd.Series | None) -> Ints | None:
+    """A number for each row's study. Rows with no label count as one more study."""
+    if labels is None:
+        return None
+    codes, _ = labels.factorize(use_na_sentinel=False)
+    groups = codes.astype(np.int64)
+    other_rows = len(groups) - np.bincount(groups).max()
+    if other_rows < LEAST_OTHER_ROWS:
+        raise InputError(
+            f"Studies cannot be held out: fewer than {LEAST_OTHER_ROWS} rows have a "
+            f"'{labels.name}' other than '{labels.mode()[0]}'. Set the group to 'none'."
+        )
+    return groups
+
+
+def _directions(columns: Sequence[Input], settings: Settings) -> dict[int, int]:
+    """By an input's place, +1 where the result must rise with it and -1 where it must fall."""
+    names = [column.name for column in columns]
+    directions: dict[int, int] = {}
+    for typed_names, sign in ((settings.increasing, 1), (settings.decreasing, -1)):
+        for typed in typed_names:
+            name = match(typed, names, "input")
+            place = names.index(name)
+            if columns[place].levels:
+                raise InputError(f"'{name}' is a category, so it has no direction.")
+            if directions.get(place) == -sign:
+                raise InputError(f"'{name}' is listed as both increasing and decreasing.")
+            directions[place] = sign
+    return directions

@@ -1,209 +1,237 @@
-"""The validation tables. Their columns are listed in `Findings`."""
+"""The tables of a study's validation. Each function here is the one definition of its table."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from xlmodels.errors import InputError
-from xlmodels.model.arrays import Floats
 from xlmodels.model.inputs import Input
-from xlmodels.study.folds import TEST
+from xlmodels.study import headers
+from xlmodels.study.assessment import Assessment, Role, SmoterEffect
+from xlmodels.study.findings import Tables
+from xlmodels.study.folds import TEST, training_rows
 from xlmodels.study.metrics import scores, uncertainty
-from xlmodels.study.outcome import Outcome
-from xlmodels.study.validation import training_rows, without_and_with
+from xlmodels.study.model_choice import ModelChoice
+from xlmodels.study.study import Study
 
-LEVELS = (0.8, 0.9, 0.95, 0.99)
-BLIND = "best per fold"
+Record = dict[str, Any]  # one row of a table, by header
+
+_KEY_SCORES = (
+    headers.R2,
+    headers.RMSE,
+    headers.MAE,
+    headers.MAPE,
+    headers.WITHIN_20,
+    headers.MEAN_RATIO,
+    headers.COV_RATIO,
+)
+_ROLE_NOTES = {
+    Role.KEPT: "Kept",
+    Role.KEPT_BESIDE: "Also kept",
+    Role.TRIED: "",
+    Role.BEST_PER_FOLD: "Score to quote",
+    Role.BASELINE: "Baseline",
+}
 
 
-def validation_tables(outcome: Outcome) -> dict[str, pd.DataFrame]:
-    study = outcome.study
-    y = study.sample.y[study.scored]
-    bounds = _held_out_bounds(outcome)
-    intervals = pd.DataFrame(
-        [{"Level": level, **_coverage(y, found)} for level, found in bounds.items()]
-    )
-    tables = {
-        "summary": _summary(outcome, _coverage(y, bounds[study.settings.level])),
-        "leaderboard": _leaderboard(outcome),
-        "folds": pd.DataFrame(_folds(outcome)),
-        "uncertainty": pd.DataFrame(
-            {"Model": trial.name, **uncertainty(y, trial.held_out[study.scored])}
-            for trial in outcome.trials
-        ),
-        "intervals": intervals,
-        "rows": _rows(outcome, bounds[study.settings.level]),
-        "ranges": pd.DataFrame(map(_range, study.sample.columns)),
-        "generalisation": pd.DataFrame(_generalisation(outcome)),
-        "split": pd.DataFrame(_split(outcome)),
-        "hyperparameters": pd.DataFrame(_hyperparameters(outcome)),
-        "smoter": pd.DataFrame(_smoter(outcome)),
+def validation_tables(choice: ModelChoice, assessment: Assessment) -> Tables:
+    """The tables by name. The last four are left out of a study to which they do not apply."""
+    contents = {
+        "summary": _summary(choice.study, assessment),
+        "leaderboard": _leaderboard(assessment),
+        "folds": _folds(choice),
+        "uncertainty": _uncertainty(choice),
+        "intervals": _intervals(assessment),
+        "rows": _rows(choice, assessment),
+        "ranges": [_range(column) for column in choice.model.columns],
+        "generalisation": _generalisation(choice, assessment),
+        "split": _split(choice),
+        "hyperparameters": _hyperparameters(choice),
+        "smoter": _smoter(assessment),
     }
-    return {name: table for name, table in tables.items() if len(table)}
+    return {name: pd.DataFrame(content) for name, content in contents.items() if content}
 
 
-def _held_out_bounds(outcome: Outcome) -> dict[float, Floats]:
-    """Per level, each scored row's lower, upper and one-sided bound, from a band calibrated without its fold."""
-    study, held_out = outcome.study, outcome.held_out
-    sample, folds = study.sample, study.folds
-    bounds = {
-        level: np.full((len(sample), 3), np.nan)
-        for level in sorted({*LEVELS, study.settings.level})
-    }
-    for fold in np.unique(folds[study.scored]):
-        band, rows = study.band(outcome.fit, held_out, training_rows(folds, fold)), folds == fold
-        for level, found in bounds.items():
-            with suppress(InputError):  # too few rows for this level: the bounds stay blank
-                offsets = (*band.offsets(level), band.lower_offset(level))
-                found[rows] = band.bounds(sample.raw[rows], held_out[rows], *offsets)
-    return {level: found[study.scored] for level, found in bounds.items()}
-
-
-def _coverage(y: Floats, bounds: Floats) -> dict[str, float]:
-    lower, upper, one_sided = bounds.T
+def _summary(study: Study, assessment: Assessment) -> list[Record]:
+    """The key figures, one to a row."""
+    interval = assessment.intervals[study.settings.level]
     figures = {
-        "Coverage": np.mean((lower <= y) & (y <= upper)),
-        "Mean width": np.mean(upper - lower),
-        "Above lower bound": np.mean(y >= one_sided),
+        headers.ROWS: len(study.sample),
+        **{header: assessment.scores[header] for header in _KEY_SCORES},
+        headers.INTERVAL_COVERAGE: interval.coverage,
+        headers.MEAN_INTERVAL_WIDTH: interval.mean_width,
     }
-    return dict.fromkeys(figures, np.nan) if np.isnan(bounds).any() else figures
-
-
-def _summary(outcome: Outcome, coverage: dict[str, float]) -> pd.DataFrame:
-    study = outcome.study
-    score = study.score(outcome.held_out)
-    kinds = {
-        "R²": "number",
-        "RMSE": "target",
-        "MAE": "target",
-        "MAPE": "share",
-        "Within ±20%": "share",
-    }
-    kinds |= {"Mean test/predicted": "number", "CoV test/predicted": "share"}
-    figures = [
-        ("Rows", len(study.sample), "count"),
-        *((name, score[name], kind) for name, kind in kinds.items()),
-        ("Interval coverage", coverage["Coverage"], "share"),
-        ("Mean interval width", coverage["Mean width"], "target"),
+    return [
+        {headers.FIGURE: name, headers.VALUE: value, headers.KIND: headers.QUANTITIES[name].value}
+        for name, value in figures.items()
     ]
-    return pd.DataFrame(figures, columns=["Figure", "Value", "Kind"])
 
 
-def _leaderboard(outcome: Outcome) -> pd.DataFrame:
-    study = outcome.study
-    notes = {"equation": "Also kept" if outcome.equation else "", outcome.kept.name: "Kept"}
-    entries = [(trial.name, trial.held_out, notes.get(trial.name, "")) for trial in outcome.trials]
-    if outcome.disputed:
-        entries.append((BLIND, outcome.held_out, "Score to quote"))
-    if study.sample.baseline is not None:
-        entries.append(
-            (str(study.dataset.baseline), study.sample.raw[:, study.sample.baseline], "Baseline")
-        )
-    table = pd.DataFrame(
-        {"Model": name, **study.score(values), "Note": note} for name, values, note in entries
-    )
-    return table.sort_values("RMSE", kind="stable", ignore_index=True)
+def _leaderboard(assessment: Assessment) -> list[Record]:
+    return [
+        {headers.MODEL: standing.name, **standing.scores, "Note": _ROLE_NOTES[standing.role]}
+        for standing in assessment.leaderboard
+    ]
 
 
-def _fold_name(fold: int, holdout: bool) -> str | int:
-    return "Test" if fold == TEST else f"Tuning {fold + 1}" if holdout else fold + 1
-
-
-def _folds(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    study = outcome.study
-    for trial in outcome.trials:
-        for fold in sorted(trial.fits, key=lambda fold: fold == TEST):
+def _folds(choice: ModelChoice) -> list[Record]:
+    """Each model's scores in each fold."""
+    study = choice.study
+    records = []
+    for trial in choice.trials:
+        test_part_last = sorted(trial.fits, key=lambda fold: fold == TEST)
+        for fold in test_part_last:
             rows = trial.folds == fold
-            figures = scores(study.sample.y[rows], trial.held_out[rows])
-            yield {
-                "Model": trial.name,
-                "Fold": _fold_name(fold, study.holdout),
-                "Rows": rows.sum(),
-                **figures,
-            }
+            records.append(
+                {
+                    headers.MODEL: trial.name,
+                    headers.FOLD: _fold_name(study, fold),
+                    headers.ROWS: rows.sum(),
+                    **scores(study.sample.y[rows], trial.held_out[rows]),
+                }
+            )
+    return records
 
 
-def _rows(outcome: Outcome, bounds: Floats) -> pd.DataFrame:
-    study, data = outcome.study, outcome.study.dataset
-    rows = study.scored
-    observed, predicted = data.y[rows], outcome.held_out[rows]
-    columns = {
-        "Row": data.rows[rows],
-        **({} if data.groups is None else {"Study": data.groups.to_numpy()[rows]}),
-        "Fold": [_fold_name(fold, study.holdout) for fold in study.folds[rows].tolist()],
-        "Observed": observed,
-        "Predicted": predicted,
-        "Lower": bounds[:, 0],
-        "Upper": bounds[:, 1],
-        "Error": predicted - observed,
-        "Test/predicted": observed / np.where(predicted == 0, np.nan, predicted),
+def _fold_name(study: Study, fold: int) -> str | int:
+    if fold == TEST:
+        return "Test"
+    number = fold + 1
+    return f"Tuning {number}" if study.recipe.holdout else number
+
+
+def _uncertainty(choice: ModelChoice) -> list[Record]:
+    """Each model's error band of constant width."""
+    rows = choice.study.scored_rows
+    observed = choice.study.sample.y[rows]
+    return [
+        {headers.MODEL: trial.name, **uncertainty(observed, trial.held_out[rows])}
+        for trial in choice.trials
+    ]
+
+
+def _intervals(assessment: Assessment) -> list[Record]:
+    """How well the kept model's intervals held, at each level."""
+    return [
+        {
+            headers.LEVEL: level,
+            headers.COVERAGE: interval.coverage,
+            headers.MEAN_WIDTH: interval.mean_width,
+            headers.ABOVE_LOWER_BOUND: interval.above_lower_bound,
+        }
+        for level, interval in assessment.intervals.items()
+    ]
+
+
+def _rows(choice: ModelChoice, assessment: Assessment) -> dict[str, Any]:
+    """Each scored row's held-out prediction and interval. It is long, so it is built by column."""
+    study = choice.study
+    data = study.dataset
+    rows = study.scored_rows
+    observed = data.y[rows]
+    predicted = choice.held_out[rows]
+    interval = assessment.intervals[study.settings.level]
+
+    columns: dict[str, Any] = {headers.ROW: data.rows[rows]}
+    if data.groups is not None:
+        columns["Study"] = data.groups.to_numpy()[rows]
+    return columns | {
+        headers.FOLD: [_fold_name(study, fold) for fold in study.folds[rows].tolist()],
+        headers.OBSERVED: observed,
+        headers.PREDICTED: predicted,
+        headers.LOWER: interval.lower,
+        headers.UPPER: interval.upper,
+        headers.ERROR: predicted - observed,
+        headers.TEST_OVER_PREDICTED: observed / np.where(predicted == 0, np.nan, predicted),
     }
-    return pd.DataFrame(columns)
 
 
-def _range(column: Input) -> dict[str, str]:
+def _range(column: Input) -> Record:
+    """An input's tested range, and the wider one outside which a prediction is refused."""
     accepted = "those tested" if column.levels else f"{column.least:.6g} to {column.most:.6g}"
-    blank = ", or blank" if column.blank else ""
+    or_blank = ", or blank" if column.blank else ""
     return {
-        "Input": column.name,
-        "Unit": column.unit,
-        "Tested": column.tested + blank,
-        "Accepted": accepted + blank,
+        headers.INPUT: column.name,
+        headers.UNIT: column.unit,
+        "Tested": column.tested + or_blank,
+        "Accepted": accepted + or_blank,
     }
 
 
-def _generalisation(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    study, name = outcome.study, outcome.kept.name
-    if study.sample.groups is not None:
-        known = study.validate_on_known_studies(outcome.kept.plan).held_out
-        yield {"Model": name, "Case": "New specimen from a known study", **study.score(known)}
-        yield {"Model": name, "Case": "New study", **study.score(outcome.held_out)}
+def _generalisation(choice: ModelChoice, assessment: Assessment) -> list[Record]:
+    """The kept model's scores within known studies and on new ones, if there are studies."""
+    if assessment.known_study_scores is None:
+        return []
+    cases = {
+        "New specimen from a known study": assessment.known_study_scores,
+        "New study": assessment.scores,
+    }
+    return [
+        {headers.MODEL: choice.kept.name, "Case": case, **case_scores}
+        for case, case_scores in cases.items()
+    ]
 
 
-def _split(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    study, sample = outcome.study, outcome.study.sample
-    for trial in outcome.trials if study.holdout else ():
-        for part, rows in (("Training", training_rows(study.folds, TEST)), ("Test", study.scored)):
-            figures = scores(sample.y[rows], trial.fits[TEST].fitted(sample.raw[rows]))
-            yield {"Model": trial.name, "Part": part, "Rows": len(rows), **figures}
+def _split(choice: ModelChoice) -> list[Record]:
+    """The scores on both parts of a holdout, of each model that was fitted to the training part."""
+    study = choice.study
+    if not study.recipe.holdout:
+        return []
+    parts = {"Training": training_rows(study.folds, TEST), "Test": study.scored_rows}
+    records = []
+    for trial in choice.trials:
+        for part, rows in parts.items():
+            predicted = trial.fits[TEST].fitted(study.sample.raw[rows])
+            records.append(
+                {
+                    headers.MODEL: trial.name,
+                    "Part": part,
+                    headers.ROWS: len(rows),
+                    **scores(study.sample.y[rows], predicted),
+                }
+            )
+    return records
 
 
-def _hyperparameters(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    for trial in outcome.trials:
-        # A model that was not kept has only its folds' choices.
-        fits = [outcome.fit] if trial is outcome.kept else list(trial.fits.values())
+def _hyperparameters(choice: ModelChoice) -> list[Record]:
+    """For each tuned setting, what random search could choose from and what it chose."""
+    records = []
+    for trial in choice.trials:
+        # Only the kept model was fitted to all rows. The others have their folds' choices.
+        fits = [choice.fit] if trial is choice.kept else list(trial.fits.values())
         for setting in fits[0].plan.settings:
-            chosen = dict.fromkeys(_shown(fit.plan.settings[setting]) for fit in fits)
-            searched = _searched(trial.plan.learner.space[setting])
-            yield {
-                "Model": trial.name,
-                "Setting": setting,
-                "Searched": searched,
-                "Chosen": "; ".join(chosen),
-            }
+            options = trial.plan.learner.space[setting]
+            chosen = [_setting_text(fit.plan.settings[setting]) for fit in fits]
+            records.append(
+                {
+                    headers.MODEL: trial.name,
+                    "Setting": setting,
+                    "Searched": f"{_setting_text(min(options))} to {_setting_text(max(options))}",
+                    "Chosen": "; ".join(dict.fromkeys(chosen)),
+                }
+            )
+    return records
 
 
-def _searched(options: Any) -> str:
-    return f"{_shown(min(options))} to {_shown(max(options))}"
-
-
-def _shown(value: object) -> str:
+def _setting_text(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def _smoter(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    study = outcome.study
-    for trial in outcome.trials:
-        if trial.rival:
-            without, with_it = without_and_with(trial, trial.rival)
-            before, after = (study.score(each.held_out)["RMSE"] for each in (without, with_it))
-            yield {
-                "Model": trial.name,
-                "Rows added": round(np.mean([fit.added for fit in with_it.fits.values()])),
-                "RMSE without": before,
-                "RMSE with": after,
-                "Helped": "Yes" if trial.plan.smoter else "Not always" if after < before else "No",
-            }
+def _smoter(assessment: Assessment) -> list[Record]:
+    """Each model's RMSE without and with synthetic rows, if they were tried."""
+    return [
+        {
+            headers.MODEL: name,
+            "Rows added": effect.rows_added,
+            headers.RMSE_WITHOUT: effect.rmse_without,
+            headers.RMSE_WITH: effect.rmse_with,
+            "Helped": _helped(effect),
+        }
+        for name, effect in assessment.smoter.items()
+    ]
+
+
+def _helped(effect: SmoterEffect) -> str:
+    if effect.used:
+        return "Yes"
+    return "Not always" if effect.rmse_with < effect.rmse_without else "No"

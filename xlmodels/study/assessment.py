@@ -1,0 +1,171 @@
+"""How well the kept model did, as data. The tables and the verdict are both worded from this."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from xlmodels.errors import InputError
+from xlmodels.model.arrays import Floats
+from xlmodels.study import headers
+from xlmodels.study.folds import training_rows
+from xlmodels.study.metrics import Scores
+from xlmodels.study.model_choice import EQUATION, ModelChoice, calibrate_on
+from xlmodels.study.ranking import smoter_pair
+from xlmodels.study.validation import Trial
+
+USUAL_LEVELS = (0.8, 0.9, 0.95, 0.99)  # intervals are checked at these, and at the user's level
+
+
+class Role(Enum):
+    """Why an entry is on the leaderboard."""
+
+    KEPT = auto()
+    KEPT_BESIDE = auto()  # the equation, where another model won
+    TRIED = auto()
+    BEST_PER_FOLD = auto()  # the predictions that the verdict's scores come from
+    BASELINE = auto()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One entry of the leaderboard. A baseline that is blank in every scored row has no scores."""
+
+    name: str
+    role: Role
+    scores: Scores
+
+    @property
+    def rmse(self) -> float:
+        return self.scores.get(headers.RMSE, np.nan)
+
+    @property
+    def r2(self) -> float:
+        return self.scores.get(headers.R2, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class IntervalCheck:
+    """Each scored row's bounds at one level, and how well they held.
+
+    Bounds are NaN where the level needs more rows than there are, and so are all three figures.
+    """
+
+    lower: Floats
+    upper: Floats
+    coverage: float = np.nan
+    mean_width: float = np.nan
+    above_lower_bound: float = np.nan  # the share of results at or above the one-sided bound
+
+
+@dataclass(frozen=True)
+class SmoterEffect:
+    """What synthetic rows did for one model. They were `used` if they helped in every fold."""
+
+    rows_added: int  # to a training fold, on average
+    rmse_without: float
+    rmse_with: float
+    used: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """The held-out scores of the kept model, and all that they are compared with."""
+
+    scores: Scores
+    leaderboard: list[Standing]  # least RMSE first
+    intervals: dict[float, IntervalCheck]  # by level, lowest first
+    known_study_scores: Scores | None  # for a new specimen from a known study, if there are studies
+    smoter: dict[str, SmoterEffect]  # by model, where SMOTER was tried
+
+
+def assess(choice: ModelChoice) -> Assessment:
+    return Assessment(
+        scores=choice.study.score(choice.held_out),
+        leaderboard=_leaderboard(choice),
+        intervals=_check_intervals(choice),
+        known_study_scores=_known_study_scores(choice),
+        smoter=_smoter_effects(choice),
+    )
+
+
+def _leaderboard(choice: ModelChoice) -> list[Standing]:
+    study = choice.study
+    standings = [
+        Standing(trial.name, _role(choice, trial), study.score(trial.held_out))
+        for trial in choice.trials
+    ]
+    if choice.disputed:
+        scores = study.score(choice.held_out)
+        standings.append(Standing("best per fold", Role.BEST_PER_FOLD, scores))
+    if study.sample.baseline is not None:
+        scores = study.score(study.sample.raw[:, study.sample.baseline])
+        standings.append(Standing(str(study.dataset.baseline), Role.BASELINE, scores))
+    order = np.argsort([standing.rmse for standing in standings], kind="stable")  # NaN goes last
+    return [standings[place] for place in order]
+
+
+def _role(choice: ModelChoice, trial: Trial) -> Role:
+    if trial is choice.kept:
+        return Role.KEPT
+    if trial.name == EQUATION:
+        return Role.KEPT_BESIDE
+    return Role.TRIED
+
+
+def _check_intervals(choice: ModelChoice) -> dict[float, IntervalCheck]:
+    """Test the intervals fairly: each fold's bounds come from a band calibrated without it."""
+    study = choice.study
+    sample = study.sample
+    levels = sorted({*USUAL_LEVELS, study.settings.level})
+    # The three columns are the lower, the upper and the one-sided lower bound.
+    bounds = {level: np.full((len(sample), 3), np.nan) for level in levels}
+    for fold in np.unique(study.folds[study.scored_rows]):
+        band = calibrate_on(study, choice.fit, choice.held_out, training_rows(study.folds, fold))
+        rows = study.folds == fold
+        for level in levels:
+            try:
+                offsets = (*band.offsets(level), band.lower_offset(level))
+            except InputError:
+                continue  # there are too few rows for this level, so its bounds stay blank
+            bounds[level][rows] = band.bounds(sample.raw[rows], choice.held_out[rows], *offsets)
+
+    scored = study.scored_rows
+    return {level: _check_bounds(sample.y[scored], bounds[level][scored]) for level in levels}
+
+
+def _check_bounds(y: Floats, bounds: Floats) -> IntervalCheck:
+    lower, upper, one_sided = bounds.T
+    if np.isnan(bounds).any():
+        return IntervalCheck(lower, upper)
+    return IntervalCheck(
+        lower,
+        upper,
+        coverage=np.mean((lower <= y) & (y <= upper)),
+        mean_width=np.mean(upper - lower),
+        above_lower_bound=np.mean(y >= one_sided),
+    )
+
+
+def _known_study_scores(choice: ModelChoice) -> Scores | None:
+    study = choice.study
+    if study.sample.groups is None:
+        return None
+    return study.score(study.validate_on_known_studies(choice.kept.plan).held_out)
+
+
+def _smoter_effects(choice: ModelChoice) -> dict[str, SmoterEffect]:
+    study = choice.study
+    effects = {}
+    for trial in choice.trials:
+        if trial.rival is None:
+            continue
+        without_smoter, with_smoter = smoter_pair(trial, trial.rival)
+        rows_added = [fit.synthetic_rows for fit in with_smoter.fits.values()]
+        effects[trial.name] = SmoterEffect(
+            rows_added=round(np.mean(rows_added)),
+            rmse_without=study.score(without_smoter.held_out)[headers.RMSE],
+            rmse_with=study.score(with_smoter.held_out)[headers.RMSE],
+            used=trial.plan.smoter,
+        )
+    return effects

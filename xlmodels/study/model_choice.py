@@ -1,0 +1,120 @@
+"""Keeps one model from those that were tried, and makes it ready to hand over."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlmodels import __version__
+from xlmodels.errors import InputError
+from xlmodels.model.arrays import Floats, Ints
+from xlmodels.model.fitted import has_kernel
+from xlmodels.model.intervals import Band
+from xlmodels.model.model import Model
+from xlmodels.study import headers
+from xlmodels.study.calibration import calibrate
+from xlmodels.study.folds import TEST
+from xlmodels.study.ranking import best, best_per_fold
+from xlmodels.study.study import Study
+from xlmodels.study.validation import Fit, Trial
+
+# This learner's model can be worked by hand, so it is kept beside the winner if it was tried.
+EQUATION = "equation"
+# A prediction is explained against so many tested rows. More would be steadier, but slower.
+BACKGROUND_ROWS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class ModelChoice:
+    """The trials of a study and the model that was kept, from which the findings are made."""
+
+    study: Study
+    trials: Sequence[Trial]
+    kept: Trial
+    # The predictions that the model's scores and intervals come from. Each fold's are by the trial
+    # that won on the other folds, so they can differ from the kept trial's own.
+    held_out: Floats
+    fit: Fit  # the kept plan, fitted to all rows
+    model: Model
+    equation: Model | None
+
+    @property
+    def disputed(self) -> bool:
+        """Whether some fold would have chosen another model."""
+        rows = self.study.scored_rows
+        return not np.array_equal(self.held_out[rows], self.kept.held_out[rows])
+
+
+def choose_model(study: Study, trials: Sequence[Trial], candidates: Sequence[Trial]) -> ModelChoice:
+    """Keep the best of the `candidates`, and beside it the equation if that is among the trials."""
+    y = study.sample.y
+    if np.ptp(y[study.scored_rows]) == 0:
+        raise InputError(
+            f"The test part has too few different values of '{study.dataset.target}'. "
+            "Use another recipe."
+        )
+    kept = best(candidates, y, rows=np.flatnonzero(study.folds != TEST))
+    held_out = best_per_fold(candidates, y)
+
+    beside = next((trial for trial in trials if trial.name == EQUATION), None)
+    if beside is None or beside is kept:
+        (fit,) = study.fit_all_rows([kept.plan])
+        equation = None
+    else:
+        fit, equation_fit = study.fit_all_rows([kept.plan, beside.plan])
+        equation = _finished_model(study, equation_fit, beside.held_out)
+
+    return ModelChoice(
+        study=study,
+        trials=trials,
+        kept=kept,
+        held_out=held_out,
+        fit=fit,
+        model=_finished_model(study, fit, held_out),
+        equation=equation,
+    )
+
+
+def calibrate_on(study: Study, fit: Fit, held_out: Floats, rows: Ints) -> Band:
+    """The intervals of `fit`, from the held-out errors of `rows`."""
+    # Intervals that widen with distance hold the tested inputs, which then go wherever the model is
+    # sent. That is acceptable only for a model that holds them anyway.
+    by_distance = has_kernel(fit.fitted)
+    sample = study.sample.take(rows)
+    return calibrate(sample, held_out[rows], study.folds[rows], study.settings.seed, by_distance)
+
+
+def _finished_model(study: Study, fit: Fit, held_out: Floats) -> Model:
+    data = study.dataset
+    sample = study.sample
+    return Model(
+        target=data.target,
+        unit=data.units.get(data.target, ""),
+        learner=fit.plan.name,
+        columns=sample.columns,
+        fitted=fit.fitted,
+        background=sample.raw[study.random_rows(BACKGROUND_ROWS)],
+        band=calibrate_on(study, fit, held_out, rows=np.arange(len(sample))),
+        domain=study.domain,
+        provenance=_provenance(study, fit, held_out),
+    )
+
+
+def _provenance(study: Study, fit: Fit, held_out: Floats) -> dict[str, str | int | float]:
+    """How the model was made and how well it scored, to be stored in its file."""
+    groups = study.dataset.groups
+    tuned_settings = ", ".join(f"{name}={value}" for name, value in fit.plan.settings.items())
+    provenance: dict[str, str | int | float] = {
+        "version": __version__,
+        "rows": len(study.sample),
+        "data fingerprint": study.fingerprint,
+        "seed": study.settings.seed,
+        "settings": tuned_settings or "defaults",
+        "held out": "rows" if groups is None else f"whole studies ({groups.name})",
+    }
+    scores = study.score(held_out)
+    # The keys belong to the model file, so they stay even if a header is reworded.
+    for key, header in (("R²", headers.R2), ("RMSE", headers.RMSE), ("MAE", headers.MAE)):
+        if np.isfinite(scores[header]):
+            provenance[key] = float(scores[header])
+    return provenance
