@@ -17,7 +17,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from tests.sheets.simulated import ALWAYS, simulated
 from xlmodels.model.equations import printed_rules
 from xlmodels.sheets import text
-from xlmodels.sheets.report import page
+from xlmodels.sheets.report import document, lines
 from xlmodels.sheets.report.report import add_report
 from xlmodels.xlsx.draft import Draft
 
@@ -148,8 +148,8 @@ def test_drawings_cover_no_text_no_page_break_and_no_other_drawing(full):
     for anchor in parts(full[1], "drawings")[0]:
         column, offset, row, _, *end = (int(n.text) for corner in anchor[:2] for n in corner)
         if not end:  # a picture keeps its own size, whatever the width of the columns
-            assert int(anchor[1].get("cx")) == pixels_to_EMU(page.WIDTH)
-            end = [len(page.GRID), 0, row + int(anchor[1].get("cy")) // pixels_to_EMU(page.ROW), 0]
+            assert int(anchor[1].get("cx")) == pixels_to_EMU(lines.PAGE_WIDTH)
+            end = [len(lines.COLUMN_WIDTHS), 0, row + int(anchor[1].get("cy")) // pixels_to_EMU(lines.ROW_HEIGHT), 0]
         last_column, last_offset, last_row, _ = end
         boxes.append(((column, offset), (last_column, last_offset), row, last_row))
         assert not any(
@@ -195,9 +195,9 @@ def test_many_long_equations_are_whole_and_fit_their_rows_and_pages():
     assert heights.max() <= 409
     assert (
         max(part.sum() for part in np.split(heights, [cut.id for cut in sheet.row_breaks.brk]))
-        <= page.HEIGHT * 0.75
+        <= document.PAGE_HEIGHT * 0.75
     )
-    assert sheet.max_column == len(page.GRID)
+    assert sheet.max_column == len(lines.COLUMN_WIDTHS)
     assert (sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight) == (True, 0)
 
 

@@ -1,4 +1,4 @@
-"""A table's columns as a reader sees them: a header with its unit, plain values, and a number format for each."""
+"""A table's columns as a reader sees them: with units in the headers, and with number formats."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,99 +8,96 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xlmodels.sheets.report.contents import MEANINGS
-from xlmodels.sheets.text import RATIO, SHARE, THOUSANDS, WHOLE, digits, with_unit
+from xlmodels.sheets import text
+from xlmodels.study import headers
+from xlmodels.study.headers import QUANTITIES, Quantity
 
-_KINDS = {"number": RATIO, "share": SHARE, "count": THOUSANDS}
-_SHARES = {
-    "MAPE",
-    "CoV",
-    "CoV test/predicted",
-    "Within ±20%",
-    "Level",
-    "Coverage",
-    "Above lower bound",
-    "Share",
-}
-_RATIOS = {
-    "R²", "Pearson r²", "R² fixed", "R² retrained", "Correlation", "Skewness", "Mean test/predicted", "Test/predicted",
-}  # fmt: skip
-_SQUARED = {"MSE", "MSE fixed", "MSE retrained"}
-_MEASURED = {
-    "RMSE", "MAE", "Mean error", "1.96 sd", "Lower limit", "Upper limit", "Mean width", "RMSE without", "RMSE with",
-    "Observed", "Predicted", "Prediction", "Lower", "Upper", "Error", "Centred RMSE", "SD", "Mean |SHAP|", "SHAP",
-}  # fmt: skip
+# A quantity that is not listed is in the target's unit, and its format depends on its size.
+_FORMATS = {Quantity.COUNT: text.THOUSANDS, Quantity.RATIO: text.RATIO, Quantity.SHARE: text.SHARE}
 
 
 @dataclass(frozen=True)
-class Column:
+class PrintedColumn:
+    """A header, the values that a sheet can hold (None for a blank), and each one's format."""
+
     header: str
     values: list[Any]
     formats: list[str]
     is_text: bool = False
 
     @classmethod
-    def of_text(cls, header: str, words: Iterable[str]) -> "Column":
+    def of_text(cls, header: str, words: Iterable[str]) -> "PrintedColumn":
         values = list(words)
-        return cls(header, values, ["General"] * len(values), True)
+        return cls(header, values, [text.GENERAL] * len(values), is_text=True)
+
+    @classmethod
+    def of_values(cls, header: str, values: list[Any]) -> "PrintedColumn":
+        """A column in which each value has the format that suits it alone."""
+        formats = [_format_alone(value) for value in values]
+        return cls(header, values, formats, is_text=any(isinstance(value, str) for value in values))
 
 
-def columns_of(table: pd.DataFrame, unit: str = "") -> list[Column]:
+def columns_of(table: pd.DataFrame, unit: str = "") -> list[PrintedColumn]:
     """The columns of a result table, whose target is measured in `unit`."""
-    if "Unit" in table:  # each row has a unit and a scale of its own
-        kept = [
-            (header, series) for header, series in table.items() if header != "Unit" or any(series)
-        ]
-        return [_column(str(header), series, None) for header, series in kept]
-    return [_column(str(header), series, unit) for header, series in table.items()]
+    if headers.UNIT not in table:
+        return [_column(str(header), series, unit) for header, series in table.items()]
+    if not any(table[headers.UNIT]):
+        table = table.drop(columns=headers.UNIT)
+    return [_column(str(header), series, unit=None) for header, series in table.items()]
 
 
-def summary_columns(table: pd.DataFrame, unit: str) -> list[Column]:
-    """The key figures, each in the format of its kind, with what it means."""
-    figures, values, kinds = (table[header].tolist() for header in ("Figure", "Value", "Kind"))
-    names = [
-        with_unit(figure, unit * (kind == "target"))
-        for figure, kind in zip(figures, kinds, strict=True)
-    ]
-    formats = [_KINDS.get(kind) or digits(value) for kind, value in zip(kinds, values, strict=True)]
-    meanings = Column.of_text("Meaning", (MEANINGS.get(figure, "") for figure in figures))
-    return [Column.of_text("Figure", names), Column("Value", values, formats), meanings]
+def with_unit_of(quantity: Quantity, name: str, unit: str) -> str:
+    """`name` followed by its quantity's unit, if it has one. `unit` is the target's."""
+    if quantity is Quantity.TARGET:
+        return text.with_unit(name, unit)
+    if quantity is Quantity.TARGET_SQUARED and unit:
+        is_simple = unit.isalpha() or unit == "%"
+        return text.with_unit(name, f"{unit}²" if is_simple else f"({unit})²")
+    return name
 
 
-def format_of(value: object) -> str:
-    """The format of a number that stands alone."""
-    if not isinstance(value, Real):
-        return "General"
-    if isinstance(value, Integral):
-        return WHOLE
-    return THOUSANDS if float(value).is_integer() else digits(float(value))
+def format_of(quantity: Quantity, size: float) -> str:
+    """The number format for values of a quantity that are about as large as `size`."""
+    return _FORMATS.get(quantity) or text.digits(size)
 
 
-def _column(header: str, series: pd.Series, unit: str | None) -> Column:
-    if series.dtype.kind not in "fi":
-        values = [_plain(value) for value in series.astype(object).where(series.notna(), None)]
-        return Column(
-            header,
-            values,
-            list(map(format_of, values)),
-            any(isinstance(value, str) for value in values),
-        )
+def _column(header: str, series: pd.Series, unit: str | None) -> PrintedColumn:
+    """`unit` is the target's, or None where each row has a unit and a scale of its own."""
+    is_numeric = series.dtype.kind in "fi"
+    if not is_numeric:
+        cells = series.astype(object).where(series.notna(), None)
+        return PrintedColumn.of_values(header, [_plain(cell) for cell in cells])
+
     values = series.astype(object).where(np.isfinite(series), None).tolist()
-    if header in _SHARES | _RATIOS:
-        style = SHARE if header in _SHARES else RATIO
-    elif header in _SQUARED | _MEASURED and unit is not None:
-        squared = f"{unit}²" if unit.isalpha() or unit == "%" else f"({unit})²"
-        header = with_unit(header, squared if unit and header in _SQUARED else unit)
-        sizes = series.abs()[series != 0].dropna()
-        style = digits(sizes.median() if len(sizes) else 0)
-    elif series.dtype.kind == "i":
-        style = WHOLE
+    quantity = QUANTITIES.get(header)
+    if quantity in (Quantity.RATIO, Quantity.SHARE):
+        number_format = _FORMATS[quantity]
+    elif quantity in (Quantity.TARGET, Quantity.TARGET_SQUARED) and unit is not None:
+        header = with_unit_of(quantity, header, unit)
+        number_format = text.digits(_typical_size(series))
     else:
-        return Column(header, values, list(map(format_of, values)))
-    return Column(header, values, [style] * len(values))
+        return PrintedColumn.of_values(header, values)
+    return PrintedColumn(header, values, [number_format] * len(values))
+
+
+def _typical_size(series: pd.Series) -> float:
+    sizes = series[series != 0].abs().dropna()
+    return sizes.median() if len(sizes) else 0
+
+
+def _format_alone(value: object) -> str:
+    if not isinstance(value, Real):
+        return text.GENERAL
+    if isinstance(value, Integral):
+        return text.WHOLE
+    number = float(value)
+    return text.THOUSANDS if number.is_integer() else text.digits(number)
 
 
 def _plain(value: object) -> object:
+    """The value as a number, as text, or as None."""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    return value if value is None or isinstance(value, Real) else str(value)
+    if value is None or isinstance(value, Real):
+        return value
+    return str(value)

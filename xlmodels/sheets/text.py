@@ -1,4 +1,7 @@
-"""How numbers and words are shown, and how much room they take. Excel does not size merged rows, so we must."""
+"""How numbers and words are shown, and how much room they take.
+
+Excel does not fit a row's height to merged cells, so the size of text has to be estimated here.
+"""
 
 import math
 import re
@@ -10,66 +13,126 @@ from itertools import zip_longest
 
 from xlmodels.names import label
 
-SHARE, RATIO, WHOLE, THOUSANDS, SCIENTIFIC = "0.0%", "0.000", "0", "#,##0", "0.00E+00"
+# Excel's number formats
+GENERAL = "General"
+SHARE = "0.0%"
+RATIO = "0.000"
+WHOLE = "0"
+THOUSANDS = "#,##0"
+SCIENTIFIC = "0.00E+00"
+
+_SIGNIFICANT_DIGITS = 3
+_MOST_DECIMALS = 6  # with more, the zeros are hard to count and the number outgrows its cell
+_CONTEXT_LETTERS = 6  # stay before the point where similar names differ, so that it can be read
+
+# A line of an equation may break at a space before any of these.
+_TERM_STARTS = (
+    r"[+−] [\d.e+-]+ · ",  # a linear term: + 2.5 · d
+    r"· exp\(",  # an exponential factor
+    r"· [^·]*\^\S+(?: ·|$)",  # a power: · d^0.8
+    r"(?<=, )with ",  # a closing note on the terms
+)
+_BEFORE_TERM = re.compile(f" (?={'|'.join(_TERM_STARTS)})")
+
+# Approximate widths of Calibri's characters, in ems. `_ems` gives those of the rest.
 _EMS = {
     " ": 0.23,
     **dict.fromkeys("iljI.,:;'|", 0.26),
     **dict.fromkeys("ftr()[]-", 0.35),
     **dict.fromkeys("mwMW%@", 0.88),
 }
-_BEFORE_TERM = re.compile(r" (?=[+−] [\d.e+-]+ · |· exp\(|· [^·]*\^\S+(?: ·|$)|(?<=, )with )")
-_PIXELS_PER_POINT = (
-    96 / 72 * 1.08
-)  # with room for bold, and for fonts that differ between screen and printer
+_WIDTH_ALLOWANCE = 1.08  # for bold text, and for fonts that differ between screen and printer
+_PIXELS_PER_POINT = 96 / 72 * _WIDTH_ALLOWANCE
 
 
 def digits(scale: float) -> str:
     """The number format that shows values of about `scale` to three digits, or four from 100."""
     if not scale or not math.isfinite(scale):
         return WHOLE
-    decimals = 2 - math.floor(math.log10(abs(scale))) + (100 <= abs(scale) < 1000)
-    return SCIENTIFIC if decimals > 6 else THOUSANDS if decimals <= 0 else "0." + "0" * decimals
+    whole_digits = math.floor(math.log10(abs(scale))) + 1
+    decimals = _SIGNIFICANT_DIGITS - whole_digits
+    if 100 <= abs(scale) < 1000:
+        decimals += 1
+    if decimals > _MOST_DECIMALS:
+        return SCIENTIFIC
+    if decimals <= 0:
+        return THOUSANDS
+    return "0." + "0" * decimals
 
 
 def shown(value: float, style: str) -> str:
     """What Excel displays for `value` in one of our number formats."""
-    decimals = len(style.partition(".")[2].removesuffix("E+00").removesuffix("%"))
-    kind = "E" if "E" in style else "%" if "%" in style else "f"
-    return f"{value:{',' * (',' in style)}.{decimals}{kind}}"
+    _, _, after_point = style.partition(".")
+    decimals = len(after_point.removesuffix("E+00").removesuffix("%"))
+    if "E" in style:
+        return f"{value:.{decimals}E}"
+    if "%" in style:
+        return f"{value:.{decimals}%}"
+    separator = "," if "," in style else ""
+    return f"{value:{separator}.{decimals}f}"
 
 
 def with_unit(name: str, unit: str) -> str:
-    """`name (unit)`, unless the name already gives its unit."""
-    said = re.search(rf"[(\[ /_,]{re.escape(unit)}($|[)\],])", name)
-    return f"{name} ({unit})" if unit and not said else name
+    """`name (unit)`, unless the name already gives its unit, as "V [kN]" and "V_kN" do."""
+    already_given = re.search(rf"[(\[ /_,]{re.escape(unit)}($|[)\],])", name)
+    return f"{name} ({unit})" if unit and not already_given else name
+
+
+def one_line(text: object) -> str:
+    """The text with single spaces in place of line breaks and unprintable characters."""
+    return label("".join(letter if letter.isprintable() else " " for letter in label(text)))
 
 
 def shorten(text: object, most: int) -> str:
-    """One printable line for a chart. The middle is cut, since long headers tend to differ at either end."""
-    line = label("".join(letter if letter.isprintable() else " " for letter in label(text)))
-    return line if len(line) <= most else f"{line[: most - most // 3 - 1]}…{line[-(most // 3) :]}"
+    """One line of at most `most` characters, for a chart.
+
+    The middle is cut, because long headers tend to differ at their start or at their end.
+    """
+    line = one_line(text)
+    if len(line) <= most:
+        return line
+    tail = most // 3
+    head = most - tail - len("…")
+    return f"{line[:head]}…{line[-tail:]}"
 
 
 def shorten_all(names: Sequence[str], most: int) -> dict[str, str]:
-    """Each name shortened. Names that would then look alike lose the start that they share instead."""
-    alike = defaultdict(list)
+    """Each name's short form. Names that would look alike lose the start that they share."""
+    look_alikes = defaultdict(list)
     for name in names:
-        alike[shorten(name, most)].append(name)
-    short: dict[str, str] = {}
-    for group in alike.values():
-        differ = (at for at, letters in enumerate(zip_longest(*group)) if len(set(letters)) > 1)
-        shared = max(next(differ, 0) - 6, 0)
-        short |= {name: shorten("…" * bool(shared) + name[shared:], most) for name in group}
-    return short
+        look_alikes[shorten(name, most)].append(name)
+    short_forms = {}
+    for group in look_alikes.values():
+        cut = _first_difference(group) - _CONTEXT_LETTERS
+        for name in group:
+            distinct_part = f"…{name[cut:]}" if cut > 0 else name
+            short_forms[name] = shorten(distinct_part, most)
+    return short_forms
+
+
+def _first_difference(names: Sequence[str]) -> int:
+    """The first place at which the names differ, or 0 if they do not."""
+    for place, letters in enumerate(zip_longest(*names)):
+        if len(set(letters)) > 1:
+            return place
+    return 0
 
 
 def wrap_equation(equation: str, fits: Callable[[str], bool]) -> str:
-    """Break lines only before a term, so that no sign is parted from its number, nor a number from its input."""
+    """Break an equation into lines that `fits` accepts.
+
+    Lines break only before a term, so no sign is parted from its number, nor that from its input.
+    """
     first, *terms = _BEFORE_TERM.split(equation)
-    lines = [first]
+    wrapped = [first]
     for term in terms:
-        lines[-1:] = [joined] if fits(joined := f"{lines[-1]} {term}") else [lines[-1], term]
-    return "\n".join(lines).replace("\n·", "\n×")  # a dot that starts a line looks like a minus
+        longer = f"{wrapped[-1]} {term}"
+        if fits(longer):
+            wrapped[-1] = longer
+        else:
+            wrapped.append(term)
+    # A dot that starts a line looks like a minus.
+    return "\n".join(wrapped).replace("\n·", "\n×")
 
 
 def width(text: str, size: float) -> float:
@@ -78,22 +141,31 @@ def width(text: str, size: float) -> float:
 
 
 def lines(text: str, size: float, room: float) -> int:
-    """The lines that `text` takes when wrapped to `room` pixels."""
-    count = 0
-    for paragraph in text.split("\n"):
-        count, used = count + 1, 0.0
-        for word in paragraph.split(" "):
-            length = width(word, size)
-            if used and used + length > room:
-                count, used = count + 1, 0.0
-            broken, used = divmod(used + length, room)
-            count += int(broken)
-            used += width(" ", size)
+    """The lines that `text` takes in Calibri of `size` points, when wrapped to `room` pixels."""
+    return sum(_paragraph_lines(paragraph, size, room) for paragraph in text.split("\n"))
+
+
+def _paragraph_lines(paragraph: str, size: float, room: float) -> int:
+    count = 1
+    used = 0.0
+    for word in paragraph.split(" "):
+        length = width(word, size)
+        if used and used + length > room:
+            count += 1
+            used = 0.0
+        # A word that is longer than a line is broken over several.
+        full_lines, used = divmod(used + length, room)
+        count += int(full_lines)
+        used += width(" ", size)
     return count
 
 
 @cache
 def _ems(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF":
+    if unicodedata.east_asian_width(character) in ("W", "F"):  # wide or full-width
         return 1.0
-    return _EMS.get(character, 0.6 if character.isupper() else 0.5 if character.isascii() else 0.54)
+    if character in _EMS:
+        return _EMS[character]
+    if character.isupper():
+        return 0.6
+    return 0.5 if character.isascii() else 0.54

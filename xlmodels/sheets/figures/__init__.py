@@ -1,1 +1,5 @@
-"""Figures, as Excel charts and as pictures."""
+"""A study's figures.
+
+`accuracy`, `taylor`, `inputs` and `tree` describe them in the plain data of `panels`, and `gallery`
+lists them. `charts` prints such data as Excel charts, and `pictures` prints it with matplotlib.
+"""

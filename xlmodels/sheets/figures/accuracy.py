@@ -1,155 +1,186 @@
 """Figures that show how well the models predict held-out tests."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from xlmodels.model.arrays import Floats, Ints
-from xlmodels.sheets.figures.panels import Axis, Bars, Figure, Label, Plot, Series
-from xlmodels.sheets.style import BLUE, GREY, INK, ORANGE, PALETTE
-from xlmodels.sheets.text import shorten, shown, with_unit
+from xlmodels.sheets.figures.panels import Axis, Bars, Figure, Plot, Series
+from xlmodels.sheets.figures.titles import in_target_unit
+from xlmodels.sheets.style import BLUE, INK, ORANGE
+from xlmodels.sheets.text import shorten
+from xlmodels.study import headers
 from xlmodels.study.findings import Findings
+from xlmodels.study.metrics import TOLERANCE
 
+# More points would only hide each other, and make the workbook large and slow to draw.
 MOST_POINTS = 3000
-_WORST = 50
-_CORRELATIONS = (0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+MOST_POINTS_PER_MODEL = 1000
+# So many of the points that remain are the largest errors, which a sample must not hide.
+WORST_MISSES = 50
+
+# A scatter is crowded if three quarters of the tests lie within the first fifth of a linear axis.
+_CROWDED_SHARE = 0.75
+_CROWDED_RATIO = 5
+# It then gets logarithmic axes, if its largest value over its least is within these limits. Such
+# an axis runs over whole decades, so a narrow range would leave it mostly empty. A very wide one
+# would give most of it to a few values near zero.
+_LEAST_LOG_RATIO = 50
+_MOST_LOG_RATIO = 1e4
+
+_BOX_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+_BOX_MARGIN_ASPECT = 0.09
+_BOX_ASPECT = 0.036
+_TARGET_LETTERS = 28
 
 
-def scatter(results: Findings) -> Iterator[Figure]:
-    rows = results.tables["rows"]
-    observed, predicted = rows["Observed"].to_numpy(float), rows["Predicted"].to_numpy(float)
-    kept = _thinned(predicted - observed, MOST_POINTS)
-    scale = _scale(observed, predicted, most=10)
-    plot = _against(results, observed[kept], predicted[kept], scale)
-    note = "Points above the 1:1 line are overpredicted." + " The axes are logarithmic." * scale.log
-    note += _thinning(len(kept), len(rows))
-    yield Figure("predicted_observed", "Predicted against observed", note, [plot], 1.04, across=2)
+def predicted_against_observed(findings: Findings) -> Figure:
+    rows = findings.tables["rows"]
+    observed = rows[headers.OBSERVED].to_numpy(float)
+    predicted = rows[headers.PREDICTED].to_numpy(float)
+    drawn = _rows_to_draw(predicted - observed, MOST_POINTS)
+    scale = _shared_scale(observed, predicted, most_steps=10)
+    plot = _scatter(findings, observed[drawn], predicted[drawn], scale)
+
+    note = "Points above the 1:1 line are overpredicted."
+    if scale.log:
+        note += " The axes are logarithmic."
+    return Figure(
+        key="predicted_observed",
+        title="Predicted against observed",
+        note=note + _note_on_sampling(len(drawn), len(rows)),
+        panels=[plot],
+        aspect=1.04,
+        across=2,
+    )
 
 
-def row_order(results: Findings) -> Iterator[Figure]:
-    rows = results.tables["rows"].sort_values("Row")
-    rows = rows.iloc[_thinned(rows["Error"].to_numpy(float), MOST_POINTS)]
-    x, observed, predicted = rows[["Row", "Observed", "Predicted"]].to_numpy(float).T
-    target = measured(results, shorten(results.model.target, 28))
-    series = [
-        Series(x, observed, "points", BLUE, "Observed"),
-        Series(x, predicted, "points", ORANGE, "Predicted"),
-    ]
+def row_order(findings: Findings) -> Figure:
+    rows = findings.tables["rows"].sort_values(headers.ROW)
+    drawn = rows.iloc[_rows_to_draw(rows[headers.ERROR].to_numpy(float), MOST_POINTS)]
+    numbers = drawn[headers.ROW].to_numpy(float)
+    observed = drawn[headers.OBSERVED].to_numpy(float)
+    predicted = drawn[headers.PREDICTED].to_numpy(float)
+    target = in_target_unit(findings, shorten(findings.model.target, _TARGET_LETTERS))
     plot = Plot(
-        Axis.over("Source row", x, most=16), Axis.over(target, observed, predicted, most=8), series
+        x=Axis.over("Source row", numbers, most=16),
+        y=Axis.over(target, observed, predicted, most=8),
+        series=[
+            Series(numbers, observed, colour=BLUE, name="Observed"),
+            Series(numbers, predicted, colour=ORANGE, name="Predicted"),
+        ],
     )
     note = "A run of misses on one side points to a study or a series that differs from the rest."
-    note += _thinning(len(rows), len(results.tables["rows"]))
-    yield Figure("row_order", "Held-out predictions in row order", note, [plot], 0.36)
+    return Figure(
+        key="row_order",
+        title="Held-out predictions in row order",
+        note=note + _note_on_sampling(len(drawn), len(rows)),
+        panels=[plot],
+        aspect=0.36,
+    )
 
 
-def comparison(results: Findings) -> Iterator[Figure]:
-    table = results.tables["comparison"]
-    names, observed = list(table.columns[2:]), table["Observed"].to_numpy(float)
-    predictions = table.iloc[:, 2:].to_numpy(float).T
+def comparison(findings: Findings) -> Figure:
+    observed, predictions = _predictions_by_model(findings)
     plots = []
-    for name, predicted in zip(names, predictions, strict=True):
-        kept = _thinned(predicted - observed, MOST_POINTS // 3)
-        plots.append(
-            _against(results, observed[kept], predicted[kept], _scale(observed, predicted, 6), name)
-        )
+    for name, predicted in predictions.items():
+        drawn = _rows_to_draw(predicted - observed, MOST_POINTS_PER_MODEL)
+        scale = _shared_scale(observed, predicted, most_steps=6)
+        plots.append(_scatter(findings, observed[drawn], predicted[drawn], scale, title=name))
     note = "The solid line is 1:1 and the dashed lines are ±20%. Each model has its own scale."
-    note += _thinning(len(kept), len(table))
-    across = 2 if len(plots) in (1, 2, 4) else 3
-    yield Figure("comparison", "Predicted against observed, by model", note, plots, 1, across)
-
-    boxes = np.nanquantile(np.abs(predictions - observed), [0.05, 0.25, 0.5, 0.75, 0.95], axis=1).T
-    bars = Bars(Axis.over(measured(results, "Absolute error"), 0, boxes, most=10), names, boxes)
-    note = "Each box spans the quartiles and is cut at the median. The whiskers reach the 5th and 95th percentiles."
-    yield Figure(
-        "errors", "Absolute held-out error, by model", note, [bars], 0.09 + 0.036 * len(names)
+    return Figure(
+        key="comparison",
+        title="Predicted against observed, by model",
+        note=note + _note_on_sampling(len(drawn), len(observed)),
+        panels=plots,
+        aspect=1,
+        across=2 if len(plots) in (1, 2, 4) else 3,  # whichever leaves fewer gaps
     )
 
 
-def taylor(results: Findings) -> Iterator[Figure]:
-    table = results.tables["taylor"]
-    deviations = table["SD"].to_numpy(float)
-    angles = np.arccos(np.clip(np.nan_to_num(table["Correlation"].to_numpy(float)), -1, 1))
-    scale = Axis.over("", 0, deviations * 1.1)
-    radius, half = scale.high, bool((angles > np.pi / 2).any())
-    sweep = np.linspace(0, np.pi if half else np.pi / 2, 120)
-    series = [_arc(0, tick, sweep, "guide", GREY) for tick in scale.ticks[1:-1]]
-    series += [_arc(0, radius, sweep, "line", INK), _arc(0, deviations[0], sweep, "dashes", INK)]
-    labels = [Label(0.84 * radius, 0.84 * radius, "Correlation")]
-    for r in (*_CORRELATIONS, *(-np.array(_CORRELATIONS) if half else ())):
-        x, y = radius * r, radius * np.sqrt(1 - r**2)
-        series.append(Series(np.array([0, x]), np.array([0, y]), "guide", GREY))
-        labels.append(Label(x * 1.05, y * 1.05, f"{r:g}".replace("-", "−")))
-    for error in scale.ticks[1:]:
-        arc = _arc(deviations[0], error, np.linspace(0, np.pi, 400), "dashes", BLUE)
-        inside = (np.hypot(arc.x, arc.y) <= radius) & (half | (arc.x >= 0))
-        series.append(Series(np.where(inside, arc.x, np.nan), arc.y, "dashes", BLUE))
-        if inside.sum() > 40:
-            at = int(np.quantile(np.flatnonzero(inside), 0.7))
-            labels.append(Label(arc.x[at], arc.y[at], shown(error, scale.format), fill="FFFFFF"))
-    colours = [INK, *PALETTE * len(table)]
-    for name, deviation, angle, colour in zip(
-        table["Model"], deviations, angles, colours, strict=False
-    ):
-        x, y = deviation * np.cos([angle]), deviation * np.sin([angle])
-        series.append(Series(x, y, "marks", colour, shorten(name, 24)))
-    title = measured(results, "Standard deviation")
-    axes = (
-        Axis(title, -radius * half, radius, scale.step),
-        Axis("" if half else title, 0, radius, scale.step),
+def error_boxes(findings: Findings) -> Figure:
+    observed, predictions = _predictions_by_model(findings)
+    errors = np.abs(np.array(list(predictions.values())) - observed)
+    boxes = np.nanquantile(errors, _BOX_QUANTILES, axis=1).T
+    axis = Axis.over(in_target_unit(findings, "Absolute error"), 0, boxes, most=10)
+    return Figure(
+        key="errors",
+        title="Absolute held-out error, by model",
+        note=(
+            "Each box spans the quartiles and is cut at the median. "
+            "The whiskers reach the 5th and 95th percentiles."
+        ),
+        panels=[Bars(axis, list(predictions), boxes)],
+        aspect=_BOX_MARGIN_ASPECT + _BOX_ASPECT * len(predictions),
     )
-    note = (
-        "The nearer a model is to Observed, the better: that distance, marked by the blue arcs, is its RMSE once any "
-        "constant bias is taken out."
-    )
-    plot = Plot(*axes, series, equal=True, grid=False, labels=labels)
-    yield Figure("taylor", "Taylor diagram", note, [plot], 0.55, native=False)
 
 
-def _arc(centre: float, radius: float, angles: Floats, kind: str, colour: str) -> Series:
-    return Series(centre + radius * np.cos(angles), radius * np.sin(angles), kind, colour)
+def _predictions_by_model(findings: Findings) -> tuple[Floats, dict[str, Floats]]:
+    """The test results, and each model's held-out predictions of them."""
+    table = findings.tables["comparison"]
+    models = table.columns.drop([headers.ROW, headers.OBSERVED])
+    predictions = {name: table[name].to_numpy(float) for name in models}
+    return table[headers.OBSERVED].to_numpy(float), predictions
 
 
-def _scale(observed: Floats, predicted: Floats, most: int) -> Axis:
-    """The axis for both. It is logarithmic where a few large tests would crowd all the rest into a corner."""
+def _shared_scale(observed: Floats, predicted: Floats, most_steps: int) -> Axis:
+    """One axis for both. It is logarithmic if a few large tests crowd the rest into a corner."""
     values = np.append(observed, predicted)
-    crowded = np.quantile(observed, 0.75) < observed.max() / 5
-    if crowded and values.max() / 1e4 < values.min() < values.max() / 50:
+    largest = values.max()
+    crowded = np.quantile(observed, _CROWDED_SHARE) < observed.max() / _CROWDED_RATIO
+    suits_logarithm = largest / _MOST_LOG_RATIO < values.min() < largest / _LEAST_LOG_RATIO
+    if crowded and suits_logarithm:
         return Axis.decades("", values)
-    return Axis.over("", values, most=most)
+    return Axis.over("", values, most=most_steps)
 
 
-def _against(
-    results: Findings, observed: Floats, predicted: Floats, scale: Axis, title: str = ""
+def _scatter(
+    findings: Findings, observed: Floats, predicted: Floats, scale: Axis, title: str = ""
 ) -> Plot:
-    """A scatter on equal axes. One that stands alone, with no title, has a legend."""
-    x, y = (replace(scale, title=measured(results, side)) for side in ("Observed", "Predicted"))
-    ends = np.array([x.low, x.high])
-    series = [Series(observed, predicted), Series(ends, ends, "line", INK, "" if title else "1:1")]
-    for ratio, name in ((1.2, "" if title else "±20%"), (0.8, "")):
-        # Excel draws a line past the end of its axis, so cut it there.
-        within = np.clip(np.clip(ends * ratio, *ends) / ratio, *ends)
-        series.append(Series(within, np.clip(within * ratio, *ends), "dashes", ORANGE, name))
-    return Plot(x, y, series, title, equal=True)
+    """Predicted against observed on equal axes, with guide lines.
+
+    A plot with a title is one of several small ones, and has no room for a legend.
+    """
+    ends = np.array([scale.low, scale.high])
+    series = [
+        Series(observed, predicted),
+        Series(ends, ends, "line", INK, name="1:1"),
+        _guide_line(scale, slope=1 + TOLERANCE, name="±20%"),
+        _guide_line(scale, slope=1 - TOLERANCE),
+    ]
+    if title:
+        series = [replace(each, name="") for each in series]
+    return Plot(
+        x=replace(scale, title=in_target_unit(findings, "Observed")),
+        y=replace(scale, title=in_target_unit(findings, "Predicted")),
+        series=series,
+        title=title,
+        equal=True,
+    )
 
 
-def measured(results: Findings, quantity: str) -> str:
-    """An axis title with the target's unit."""
-    return with_unit(quantity, shorten(results.model.unit, 14))
+def _guide_line(scale: Axis, slope: float, name: str = "") -> Series:
+    """A line through the origin, cut at the edges of the plot because Excel would draw it on."""
+
+    def within_axis(values: Floats) -> Floats:
+        return np.clip(values, scale.low, scale.high)
+
+    ends = np.array([scale.low, scale.high])
+    x = within_axis(within_axis(ends * slope) / slope)
+    y = within_axis(x * slope)
+    return Series(x, y, "dashes", ORANGE, name)
 
 
-def _thinned(errors: Floats, most: int) -> Ints:
-    """Evenly spaced rows, and the worst misses, which a reader must not be spared."""
+def _rows_to_draw(errors: Floats, most: int) -> Ints:
+    """All rows, or if there are more than `most`, evenly spaced ones and the worst misses."""
     if len(errors) <= most:
         return np.arange(len(errors))
-    even = np.linspace(0, len(errors) - 1, most - _WORST).astype(np.int64)
-    return np.union1d(even, np.abs(errors).argsort()[-_WORST:])
+    evenly_spaced = np.linspace(0, len(errors) - 1, most - WORST_MISSES).astype(np.int64)
+    worst = np.abs(errors).argsort()[-WORST_MISSES:]
+    return np.union1d(evenly_spaced, worst)
 
 
-def _thinning(kept: int, rows: int) -> str:
-    return (
-        f" An even sample of the {rows:,} rows is shown, with the {_WORST} worst misses."
-        if kept < rows
-        else ""
-    )
+def _note_on_sampling(drawn: int, rows: int) -> str:
+    if drawn == rows:
+        return ""
+    return f" An even sample of the {rows:,} rows is shown, with the {WORST_MISSES} worst misses."

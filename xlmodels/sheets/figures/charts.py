@@ -1,11 +1,15 @@
-"""Prints a figure's panels as native Excel charts."""
+"""Prints a figure's panels as native Excel charts.
+
+A chart reads its numbers from cells. `numbers_of` says which columns to write for a panel, and
+`chart` then draws the panel from the cells that they were written to.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from openpyxl.chart import BarChart, Reference, ScatterChart
-from openpyxl.chart import Series as ChartSeries
+from openpyxl.chart import Series as ExcelSeries
 from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef, StrRef
 from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.layout import Layout, ManualLayout
@@ -20,180 +24,256 @@ from openpyxl.drawing.text import (
     Paragraph,
     ParagraphProperties,
     RegularTextRun,
+    RichTextProperties,
 )
-from openpyxl.drawing.text import RichTextProperties as Body
 
 from xlmodels.sheets import text
-from xlmodels.sheets.columns import Column, format_of
-from xlmodels.sheets.figures.panels import Axis, Bars, Plot, Series
-from xlmodels.sheets.style import BLUE, GREY, INK, LIGHT, NAVY, SKY
+from xlmodels.sheets.columns import PrintedColumn
+from xlmodels.sheets.figures.panels import MANY_POINTS, Axis, Bars, Plot, Series
+from xlmodels.sheets.style import BLUE, GREY, INK, LIGHT, NAVY, SKY, WHITE
 
-_POINT = 12700  # EMU
+# The file format's own units and codes.
+_EMU_PER_POINT = 12_700
+_FONT_UNITS_PER_POINT = 100
+_UPWARDS = -90 * 60_000  # text rotation, in 60,000ths of a degree
+_LEFT = "l"
+_BOTTOM = "b"
+_TOP = "t"
+
+# Sizes in points.
+_TITLE_SIZE = 10
+_LABEL_SIZE = 9
+_MARKER_SIZE = 4
+_SMALL_MARKER_SIZE = 3
+_DATA_LINE = 1.5
+_GUIDE_LINE = 1
+_HAIRLINE = 0.5
+
+# The room around the plot area, in pixels.
+_TOP_MARGIN = 14
+_HEADING_HEIGHT = 22  # of a title or a legend
+_RIGHT_MARGIN = 22
+_BOTTOM_MARGIN = 52
+_BESIDE_TICK_LABELS = 42
+_BESIDE_NAMES = 24
+_MOST_FOR_NAMES = 0.55  # as a share of the chart's width
+
+_BAR_GAP = 60  # per cent of a bar's thickness
 
 
-def numbers_of(panel: Plot | Bars) -> list[Column]:
-    """The columns that the chart of `panel` reads: x and y for each series, or the names and then the lengths."""
+def numbers_of(panel: Plot | Bars) -> list[PrintedColumn]:
+    """The columns that a chart reads: x and y for each series, or the names and their lengths."""
     if isinstance(panel, Plot):
-        pairs = (
-            ((panel.x.title, each.x), (each.name or panel.y.title, each.y)) for each in panel.series
-        )
-        return [_numbers(*column) for pair in pairs for column in pair]
-    names = Column.of_text("Name", panel.names)
-    if panel.values.ndim == 1:
-        return [names, _numbers(panel.x.title, panel.values)]
-    headers = (
-        "First quartile",
-        "Lower whisker",
-        "Up to the median",
-        "Up to the third quartile",
-        "Upper whisker",
-    )
-    return [names, *map(_numbers, headers, [panel.values[:, 1], *np.diff(panel.values).T])]
+        columns = []
+        for series in panel.series:
+            columns.append(_number_column(panel.x.title, series.x))
+            columns.append(_number_column(series.name or panel.y.title, series.y))
+        return columns
+
+    names = PrintedColumn.of_text("Name", panel.names)
+    if not panel.is_box_plot:
+        return [names, _number_column(panel.x.title, panel.values)]
+    low, first_quartile, median, third_quartile, high = np.transpose(panel.values)
+    return [
+        names,
+        _number_column("First quartile", first_quartile),
+        _number_column("Lower whisker", first_quartile - low),
+        _number_column("Up to the median", median - first_quartile),
+        _number_column("Up to the third quartile", third_quartile - median),
+        _number_column("Upper whisker", high - third_quartile),
+    ]
+
+
+def _number_column(header: str, values: Iterable[float]) -> PrintedColumn:
+    return PrintedColumn.of_values(header, [float(value) for value in values])
 
 
 def chart(panel: Plot | Bars, cells: Sequence[Reference], width: int, height: int) -> Any:
-    """The chart of `panel` at a size in pixels. `cells` hold the columns that `numbers_of` lists."""
-    drawn = _scatter(panel, cells) if isinstance(panel, Plot) else _bars(panel, cells)
+    """The chart of `panel` at a size in pixels. `cells` hold the columns of `numbers_of`."""
+    drawn = _scatter_chart(panel, cells) if isinstance(panel, Plot) else _bar_chart(panel, cells)
     drawn.title = _title(panel.title, bold=True) if panel.title else None
-    drawn.layout = _layout(
-        panel, width, height, top=14 + 22 * (bool(drawn.title) + bool(drawn.legend))
-    )
-    drawn.varyColors = drawn.roundedCorners = drawn.visible_cells_only = False
-    drawn.graphical_properties = GraphicalProperties(
-        solidFill="FFFFFF", ln=LineProperties(noFill=True)
-    )
+    top = _TOP_MARGIN
+    if drawn.title:
+        top += _HEADING_HEIGHT
+    if drawn.legend:
+        top += _HEADING_HEIGHT
+    drawn.layout = _plot_area(panel, width, height, top)
+    drawn.varyColors = False
+    drawn.roundedCorners = False
+    drawn.visible_cells_only = False  # or hiding the numbers would empty the chart
+    drawn.graphical_properties = GraphicalProperties(solidFill=WHITE, ln=_no_line())
     return drawn
 
 
-def _layout(panel: Plot | Bars, width: int, height: int, top: int) -> Layout:
-    """The plot area. Left to itself Excel would wrap long names, and make equal axes unequally long."""
+def _plot_area(panel: Plot | Bars, width: int, height: int, top: int) -> Layout:
+    """Left to itself, Excel would wrap long names and make equal axes unequally long."""
     if isinstance(panel, Plot):
-        left = 42 + max(text.width(text.shown(tick, panel.y.format), 9) for tick in panel.y.ticks)
+        tick_labels = [text.shown(tick, panel.y.format) for tick in panel.y.ticks]
+        left = _BESIDE_TICK_LABELS + _widest(tick_labels)
     else:
-        left = min(24 + max(text.width(name, 9) for name in panel.names), width * 0.55)
-    across, down = width - left - 22, height - top - 52.0
+        left = min(_BESIDE_NAMES + _widest(panel.names), width * _MOST_FOR_NAMES)
+    area_width = width - left - _RIGHT_MARGIN
+    area_height: float = height - top - _BOTTOM_MARGIN
     if isinstance(panel, Plot) and panel.equal:
-        across = down = min(across, down)
-    inner = {"x": left / width, "y": top / height, "w": across / width, "h": down / height}
-    return Layout(ManualLayout(layoutTarget="inner", xMode="edge", yMode="edge", **inner))
+        area_width = area_height = min(area_width, area_height)
+    return Layout(
+        ManualLayout(
+            layoutTarget="inner",
+            xMode="edge",
+            yMode="edge",
+            x=left / width,
+            y=top / height,
+            w=area_width / width,
+            h=area_height / height,
+        )
+    )
 
 
-def _scatter(plot: Plot, cells: Sequence[Reference]) -> ScatterChart:
+def _widest(labels: Iterable[str]) -> float:
+    return max(text.width(label, _LABEL_SIZE) for label in labels)
+
+
+def _scatter_chart(plot: Plot, cells: Sequence[Reference]) -> ScatterChart:
     drawn = ScatterChart(scatterStyle="lineMarker")
-    for series, x, y in zip(plot.series, cells[::2], cells[1::2], strict=True):
-        drawn.series.append(_styled(ChartSeries(y, x, title=series.name or None), series))
-    _number_axis(drawn.x_axis, plot.x, "b")
-    _number_axis(drawn.y_axis, plot.y, "l")
+    for series, x_cells, y_cells in zip(plot.series, cells[::2], cells[1::2], strict=True):
+        drawn.series.append(_scatter_series(series, x_cells, y_cells))
+    _style_number_axis(drawn.x_axis, plot.x, _BOTTOM)
+    _style_number_axis(drawn.y_axis, plot.y, _LEFT)
     drawn.x_axis.crossBetween = drawn.y_axis.crossBetween = "midCat"
-    unnamed = [
-        LegendEntry(idx=place, delete=True)
-        for place, series in enumerate(plot.series)
-        if not series.name
-    ]
-    legend = Legend("t", unnamed, overlay=False, txPr=_lettering())
-    drawn.legend = legend if len(unnamed) < len(plot.series) else None
+    drawn.legend = _legend(plot.series)
     return drawn
 
 
-def _styled(drawn: Any, series: Series) -> Any:
+def _scatter_series(series: Series, x_cells: Reference, y_cells: Reference) -> Any:
+    drawn = ExcelSeries(y_cells, xvalues=x_cells, title=series.name or None)
     drawn.smooth = False
     if series.kind == "points":
-        drawn.marker = Marker(
-            "circle",
-            size=4 if len(series.x) < 300 else 3,
-            spPr=_paint(series.colour, series.colour),
-        )
-        drawn.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+        size = _MARKER_SIZE if len(series.x) < MANY_POINTS else _SMALL_MARKER_SIZE
+        drawn.marker = Marker("circle", size=size, spPr=_paint(series.colour, edge=series.colour))
+        drawn.spPr = GraphicalProperties(ln=_no_line())
     else:
+        # Data is drawn in blue, and stands out from the guide lines.
+        points = _DATA_LINE if series.colour == BLUE else _GUIDE_LINE
         dash = "dash" if series.kind == "dashes" else "solid"
-        points = 1.5 if series.colour == BLUE else 1  # data stands out from the guide lines
         drawn.marker = Marker("none")
-        drawn.spPr = GraphicalProperties(
-            ln=LineProperties(round(points * _POINT), solidFill=series.colour, prstDash=dash)
-        )
+        drawn.spPr = GraphicalProperties(ln=_line(series.colour, points, dash))
     return drawn
 
 
-def _bars(bars: Bars, cells: Sequence[Reference]) -> BarChart:
-    drawn = BarChart(barDir="bar", grouping="stacked", overlap=100, gapWidth=60)
-    labels, *lengths = cells
-    if bars.values.ndim == 1:
-        drawn.series = [_bar(lengths[0], _paint(BLUE, BLUE))]
+def _legend(series: Sequence[Series]) -> Legend | None:
+    """A legend of the series that have names, if any has."""
+    if not any(each.name for each in series):
+        return None
+    hidden = [
+        LegendEntry(idx=place, delete=True) for place, each in enumerate(series) if not each.name
+    ]
+    return Legend(legendPos=_TOP, legendEntry=hidden, overlay=False, txPr=_label_text())
+
+
+def _bar_chart(bars: Bars, cells: Sequence[Reference]) -> BarChart:
+    drawn = BarChart(barDir="bar", grouping="stacked", overlap=100, gapWidth=_BAR_GAP)
+    names, *lengths = cells
+    if bars.is_box_plot:
+        drawn.series = _box_series(lengths)
     else:
-        # A box plot is an unseen bar up to the first quartile, two bars above it, and error bars for the whiskers.
-        start, below, lower, upper, above = lengths
-        drawn.series = [
-            _bar(start, GraphicalProperties(noFill=True), _whisker(below, "minus")),
-            _bar(lower, _paint(SKY, NAVY)),
-            _bar(upper, _paint(SKY, NAVY), _whisker(above, "plus")),
-        ]
+        drawn.series = [_bar_series(lengths[0], _paint(BLUE, edge=BLUE))]
     for series in drawn.series:
-        series.cat = AxDataSource(strRef=StrRef(str(labels)))
-    _axis(drawn.x_axis, "l")
-    drawn.x_axis.scaling.orientation, drawn.x_axis.tickLblSkip, drawn.x_axis.majorTickMark = (
-        "maxMin",
-        1,
-        "none",
-    )
-    _number_axis(drawn.y_axis, bars.x, "b")
-    drawn.y_axis.crosses = "max"  # the names run downwards, so this is the foot
-    drawn.x_axis.crosses, drawn.y_axis.crossBetween = "autoZero", "between"
+        series.cat = AxDataSource(strRef=StrRef(str(names)))
     drawn.legend = None
+
+    # openpyxl calls the names' axis x, even though it runs down the side.
+    name_axis = drawn.x_axis
+    _style_axis(name_axis, _LEFT)
+    name_axis.scaling.orientation = "maxMin"  # the first name is at the top
+    name_axis.tickLblSkip = 1
+    name_axis.majorTickMark = "none"
+    name_axis.crosses = "autoZero"
+
+    length_axis = drawn.y_axis
+    _style_number_axis(length_axis, bars.x, _BOTTOM)
+    length_axis.crosses = "max"  # the names run downwards, so this is the foot
+    length_axis.crossBetween = "between"
     return drawn
 
 
-def _bar(cells: Reference, paint: GraphicalProperties, whisker: ErrorBars | None = None) -> Any:
-    series = ChartSeries(cells)
-    series.spPr, series.errBars, series.invertIfNegative = paint, whisker, False
+def _box_series(cells: Sequence[Reference]) -> list[Any]:
+    """A box plot, as an unseen bar up to the first quartile, two bars above it and error bars."""
+    first_quartile, lower_whisker, to_median, to_third_quartile, upper_whisker = cells
+    unseen = GraphicalProperties(noFill=True)
+    box = _paint(SKY, edge=NAVY)
+    return [
+        _bar_series(first_quartile, unseen, _whisker(lower_whisker, "minus")),
+        _bar_series(to_median, box),
+        _bar_series(to_third_quartile, box, _whisker(upper_whisker, "plus")),
+    ]
+
+
+def _bar_series(
+    cells: Reference, paint: GraphicalProperties, whisker: ErrorBars | None = None
+) -> Any:
+    series = ExcelSeries(cells)
+    series.spPr = paint
+    series.errBars = whisker
+    series.invertIfNegative = False
     return series
 
 
 def _whisker(cells: Reference, side: str) -> ErrorBars:
-    """Only the side that is drawn gets lengths: openpyxl would write the two in an order that the schema forbids."""
+    # Only this side gets lengths: openpyxl would write the two in an order that the schema forbids.
     lengths = {side: NumDataSource(NumRef(str(cells)))}
     paint = GraphicalProperties(ln=LineProperties(solidFill=NAVY))
     return ErrorBars(errBarType=side, errValType="cust", noEndCap=False, spPr=paint, **lengths)
 
 
-def _axis(drawn: Any, side: str) -> None:
-    drawn.delete, drawn.axPos, drawn.tickLblPos = False, side, "low"
-    drawn.majorTickMark, drawn.minorTickMark = "out", "none"
-    drawn.spPr, drawn.txPr = (
-        GraphicalProperties(ln=LineProperties(solidFill=GREY)),
-        _lettering(Body(rot=0)),
-    )
+def _style_axis(drawn: Any, side: str) -> None:
+    drawn.delete = False
+    drawn.axPos = side
+    drawn.tickLblPos = "low"
+    drawn.majorTickMark = "out"
+    drawn.minorTickMark = "none"
+    drawn.spPr = GraphicalProperties(ln=LineProperties(solidFill=GREY))
+    drawn.txPr = _label_text(RichTextProperties(rot=0))
 
 
-def _number_axis(drawn: Any, axis: Axis, side: str) -> None:
-    _axis(drawn, side)
-    drawn.title, drawn.crosses, drawn.tickLblPos = (
-        _title(axis.title, upright=side == "l"),
-        "min",
-        "nextTo",
-    )
-    drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.step
-    drawn.scaling.logBase, drawn.minorTickMark = (10, "out") if axis.log else (None, "none")
+def _style_number_axis(drawn: Any, axis: Axis, side: str) -> None:
+    _style_axis(drawn, side)
+    drawn.title = _title(axis.title, rotation=_UPWARDS if side == _LEFT else 0)
+    drawn.crosses = "min"
+    drawn.tickLblPos = "nextTo"
+    drawn.scaling.min = axis.low
+    drawn.scaling.max = axis.high
+    drawn.majorUnit = axis.step
+    if axis.log:
+        drawn.scaling.logBase = 10
+        drawn.minorTickMark = "out"
     drawn.numFmt = NumFmt(axis.format, sourceLinked=False)
-    drawn.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(_POINT // 2, solidFill=LIGHT))
+    drawn.majorGridlines.spPr = GraphicalProperties(ln=_line(LIGHT, _HAIRLINE))
 
 
-def _title(words: str, bold: bool = False, upright: bool = False) -> Title:
-    font = CharacterProperties(sz=1000, b=bold, solidFill=INK)
-    line = Paragraph(ParagraphProperties(defRPr=font), r=[RegularTextRun(font, words)])
-    return Title(
-        Text(rich=RichText(Body(rot=-5400000 * upright, vert="horz"), p=[line])), overlay=False
-    )
+def _title(words: str, bold: bool = False, rotation: int = 0) -> Title:
+    font = _font(_TITLE_SIZE, bold)
+    paragraph = Paragraph(ParagraphProperties(defRPr=font), r=[RegularTextRun(font, words)])
+    body = RichTextProperties(rot=rotation, vert="horz")
+    return Title(Text(rich=RichText(body, p=[paragraph])), overlay=False)
 
 
-def _lettering(body: Body | None = None) -> RichText:
-    font = CharacterProperties(sz=900, b=False, solidFill=INK)
+def _label_text(body: RichTextProperties | None = None) -> RichText:
+    """The lettering of tick labels and legends."""
+    font = _font(_LABEL_SIZE)
     return RichText(body, p=[Paragraph(ParagraphProperties(defRPr=font), endParaRPr=font, r=[])])
 
 
+def _font(points: int, bold: bool = False) -> CharacterProperties:
+    return CharacterProperties(sz=points * _FONT_UNITS_PER_POINT, b=bold, solidFill=INK)
+
+
 def _paint(fill: str, edge: str) -> GraphicalProperties:
-    return GraphicalProperties(solidFill=fill, ln=LineProperties(_POINT // 2, solidFill=edge))
+    return GraphicalProperties(solidFill=fill, ln=_line(edge, _HAIRLINE))
 
 
-def _numbers(header: str, values: Iterable[float]) -> Column:
-    numbers = [float(value) for value in values]
-    return Column(header, numbers, [format_of(number) for number in numbers])
+def _line(colour: str, points: float, dash: str = "solid") -> LineProperties:
+    return LineProperties(w=round(points * _EMU_PER_POINT), solidFill=colour, prstDash=dash)
+
+
+def _no_line() -> LineProperties:
+    return LineProperties(noFill=True)

@@ -1,57 +1,56 @@
-"""Which figures a study has, and saving them for a journal."""
+"""Which figures a study has, and saving them as files for a journal."""
 
 import re
 from pathlib import Path
 
 from xlmodels.files import replace_file
 from xlmodels.model.equations import printed_rules, readable
-from xlmodels.model.model import Model
 from xlmodels.sheets.figures import accuracy, inputs
 from xlmodels.sheets.figures.panels import Figure
+from xlmodels.sheets.figures.taylor import taylor_diagram
 from xlmodels.sheets.figures.tree import tree
 from xlmodels.study.findings import Findings
 
-_DRAWN_FROM = (
-    ("rows", accuracy.scatter),
-    ("rows", accuracy.row_order),
-    ("comparison", accuracy.comparison),
-    ("taylor", accuracy.taylor),
-    ("correlation", inputs.correlation),
-    ("sensitivity", inputs.sensitivity),
-    ("importance", inputs.importance),
-    ("shap", inputs.shap),
-    ("dependence", inputs.dependence),
-)
+JOURNAL_DPI = 300
+
+# The figures that can be drawn from each table.
+_DRAWN_FROM = {
+    "rows": (accuracy.predicted_against_observed, accuracy.row_order),
+    "comparison": (accuracy.comparison, accuracy.error_boxes),
+    "taylor": (taylor_diagram,),
+    "correlation": (inputs.correlation,),
+    "sensitivity": (inputs.sensitivity,),
+    "importance": (inputs.shap_bars,),
+    "shap": (inputs.shap_beeswarm, inputs.shap_dependence),
+    "dependence": (inputs.partial_dependence,),
+}
 
 
-def figures_of(results: Findings) -> dict[str, Figure]:
+def figures_of(findings: Findings) -> dict[str, Figure]:
     """Every figure that the study's tables and models allow, by key."""
-    found = [
-        figure
-        for table, draw in _DRAWN_FROM
-        if len(results.tables.get(table, ()))
-        for figure in draw(results)
-    ]
-    for prefix, model in readable_models(results).items():
-        if len(rules := printed_rules(model)) > 1:
-            found.append(tree(f"{prefix}tree", f"The {model.learner} model's tree", rules))
-    return {figure.key: figure for figure in found}
+    figures = []
+    for name, drawers in _DRAWN_FROM.items():
+        if name in findings.tables and not findings.tables[name].empty:
+            figures += [draw(findings) for draw in drawers]
+    for key, model in (("tree", findings.model), ("simple_tree", findings.equation)):
+        if model is None or not readable(model):
+            continue
+        rules = printed_rules(model)
+        if len(rules) > 1:
+            figures.append(tree(key, f"The {model.learner} model's tree", rules))
+    return {figure.key: figure for figure in figures}
 
 
-def readable_models(results: Findings) -> dict[str, Model]:
-    """The models that have equations, by the prefix of their tables' and figures' keys."""
-    models = {"": results.model, "simple_": results.equation}
-    return {prefix: model for prefix, model in models.items() if model and readable(model)}
-
-
-def save_figures(results: Findings, folder: str | Path, name: str) -> list[Path]:
-    """Save every figure as `<name>_<figure>.svg`, and as a PNG at 300 dpi. Returns the paths."""
-    from xlmodels.sheets.figures.pictures import pictures
+def save_figures(findings: Findings, folder: str | Path, name: str) -> list[Path]:
+    """Save every figure as `<name>_<key>.svg` and as `<name>_<key>.png`, and return the paths."""
+    from xlmodels.sheets.figures.pictures import pictures  # matplotlib's figures are slow to import
 
     stem = re.sub(r"[^\w-]", "_", name)
     paths = []
-    for key, figure in figures_of(results).items():
-        for kind, content in pictures(figure, ("svg", "png"), dpi=300, crop=True).items():
-            paths.append(Path(folder) / f"{stem}_{key}.{kind}")
-            replace_file(paths[-1], content)
+    for key, figure in figures_of(findings).items():
+        files = pictures(figure, kinds=("svg", "png"), dpi=JOURNAL_DPI, crop=True)
+        for kind, content in files.items():
+            path = Path(folder) / f"{stem}_{key}.{kind}"
+            replace_file(path, content)
+            paths.append(path)
     return paths

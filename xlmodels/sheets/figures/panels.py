@@ -1,8 +1,9 @@
-"""A figure as plain data. `charts` prints it as Excel charts, and `pictures` prints it with matplotlib."""
+"""A figure as plain data, which can be printed as Excel charts or as a picture."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +11,20 @@ from numpy.typing import ArrayLike
 from xlmodels.model.arrays import Floats
 from xlmodels.sheets.style import BLUE
 
+# Values that differ by less than this are drawn as one value, since no labels could part them.
+_SAME_RELATIVE = 1e-6
+_SAME_ABSOLUTE = 1e-100
+# Ticks finer than 1e-5 or coarser than 1e5 would need long runs of zeros, and get an exponent.
+_LARGEST_PLAIN_EXPONENT = 5
+_ROUNDING = 1e-9  # keeps a round number from falling just short of itself
+
 
 @dataclass(frozen=True)
 class Axis:
-    """A number axis with a tick at every `step` from `low` to `high`. On a `log` axis the step is a factor."""
+    """A number axis with a tick at every `step` from `low` to `high`.
+
+    On a `log` axis the step is a factor. A picture leaves out an axis that has no title.
+    """
 
     title: str
     low: float
@@ -24,63 +35,77 @@ class Axis:
     @classmethod
     def over(cls, title: str, *values: ArrayLike, most: int = 6) -> "Axis":
         """The axis with round ticks, in about `most` steps, that holds every finite value."""
-        every = np.concatenate([np.ravel(np.asarray(part, float)) for part in values])
-        finite = every[np.isfinite(every)]
-        low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
-        if high - low <= 1e-6 * abs(high) + 1e-100:
-            low, high = low - max(abs(low), 1) / 10, high + max(abs(high), 1) / 10
+        low, high = _span(values)
         decade = math.floor(math.log10((high - low) / most))
-        step = next(
-            step
-            for step in (size * 10.0**decade for size in (1, 2, 5, 10))
-            if step * most >= high - low
-        )
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-        return cls(
-            title, round(first * step, -decade), round(last * step, -decade), round(step, -decade)
-        )
+        steps = (size * 10.0**decade for size in (1, 2, 5, 10))
+        step = next(step for step in steps if step * most >= high - low)
+        first = math.floor(low / step + _ROUNDING) * step
+        last = math.ceil(high / step - _ROUNDING) * step
+        return cls(title, round(first, -decade), round(last, -decade), round(step, -decade))
 
     @classmethod
     def decades(cls, title: str, values: Floats) -> "Axis":
         """The logarithmic axis that holds the positive `values`."""
-        return cls(
-            title,
-            10.0 ** np.floor(np.log10(values.min())),
-            10.0 ** np.ceil(np.log10(values.max())),
-            10,
-            True,
-        )
+        low = 10.0 ** np.floor(np.log10(values.min()))
+        high = 10.0 ** np.ceil(np.log10(values.max()))
+        return cls(title, low, high, step=10, log=True)
 
     @property
     def ticks(self) -> Floats:
         if self.log:
-            return np.geomspace(self.low, self.high, round(math.log10(self.high / self.low)) + 1)
-        return (
-            np.arange(
-                round(self.low / self.step), round(self.high / self.step) + 1, dtype=np.float64
-            )
-            * self.step
-        )
+            decades = round(math.log10(self.high / self.low))
+            return np.geomspace(self.low, self.high, decades + 1)
+        first = round(self.low / self.step)
+        last = round(self.high / self.step)
+        return np.arange(first, last + 1, dtype=np.float64) * self.step
 
     @property
     def format(self) -> str:
-        """The number format of the tick labels."""
-        finest = math.floor(math.log10(self.low if self.log else self.step) + 1e-9)
-        coarsest = math.floor(math.log10(max(-self.low, self.high)) + 1e-9)
-        if finest < -5 or finest > 5:
-            return f"0.{'0' * max(coarsest - finest, 1)}E+00"
-        return "0." + "0" * -finest if finest < 0 else "0"
+        """The number format of the tick labels, with just the digits that tell them apart."""
+        finest = _exponent(self.low if self.log else self.step)
+        if abs(finest) > _LARGEST_PLAIN_EXPONENT:
+            coarsest = _exponent(max(-self.low, self.high))
+            decimals = max(coarsest - finest, 1)
+            return "0." + "0" * decimals + "E+00"
+        if finest < 0:
+            return "0." + "0" * -finest
+        return "0"
+
+
+def _span(values: Sequence[ArrayLike]) -> tuple[float, float]:
+    """The least and the greatest finite value, moved apart if they are the same."""
+    every = np.concatenate([np.ravel(np.asarray(part, float)) for part in values])
+    finite = every[np.isfinite(every)]
+    if not len(finite):
+        return 0.0, 1.0
+    low = float(finite.min())
+    high = float(finite.max())
+    if high - low <= _SAME_RELATIVE * abs(high) + _SAME_ABSOLUTE:
+        low -= max(abs(low), 1) / 10
+        high += max(abs(high), 1) / 10
+    return low, high
+
+
+def _exponent(value: float) -> int:
+    """The power of ten of a positive value's first digit."""
+    return math.floor(math.log10(value) + _ROUNDING)
+
+
+# Only a picture has "marks", which are large points, and "guide", which is a faint line.
+SeriesKind = Literal["points", "line", "dashes", "marks", "guide"]
+MANY_POINTS = 300  # from this many, points are drawn smaller so that they do not hide each other
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Points or a line, in the legend if it has a `name`. `shades` from 0 to 1 colour a picture's points one by one."""
+    """Points or a line, which is in the legend if it has a `name`.
+
+    In a picture, `shades` from 0 to 1 colour the points one by one, and NaN makes one grey.
+    """
 
     x: Floats
     y: Floats
-    kind: str = (
-        "points"  # or "line" or "dashes"; in a picture also "marks" (large) or "guide" (faint)
-    )
+    kind: SeriesKind = "points"
     colour: str = BLUE
     name: str = ""
     shades: Floats | None = None
@@ -88,7 +113,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Label:
-    """Words at a point of a picture, on a box of colour `fill` if given."""
+    """Words at a point of a picture, on a box of the colour `fill` if that is given."""
 
     x: float
     y: float
@@ -99,30 +124,37 @@ class Label:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Series against two number axes. An axis without a title is not drawn; `equal` gives both one scale."""
+    """Series against two number axes. With `equal`, a unit is equally long on both."""
 
     x: Axis
     y: Axis
     series: Sequence[Series]
     title: str = ""
     equal: bool = False
-    grid: bool = True
+    grid: bool = True  # whether grid lines are drawn
     labels: Sequence[Label] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """A horizontal bar per name. With five `values` per name, a box plot: whisker, three quartiles, whisker."""
+    """A horizontal bar for each name, or a box plot if `values` has a row of five for each.
+
+    The five are the end of the lower whisker, the three quartiles, and the end of the upper one.
+    """
 
     x: Axis
     names: Sequence[str]
     values: Floats
     title: str = ""
 
+    @property
+    def is_box_plot(self) -> bool:
+        return self.values.ndim > 1
+
 
 @dataclass(frozen=True, eq=False)
 class HeatMap:
-    """A square of values from −1 to 1."""
+    """A square of values from −1 to 1, whose rows and columns both have these `names`."""
 
     names: Sequence[str]
     values: Floats
@@ -133,16 +165,17 @@ Panel = Plot | Bars | HeatMap
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """Panels, `across` to a row, each `aspect` times as tall as it is wide. `native` if Excel has such a chart."""
+    """Panels under one title, with a note on how to read them."""
 
-    key: str
+    key: str  # names it in the report's contents, and names its files
     title: str
     note: str
     panels: Sequence[Panel]
-    aspect: float
-    across: int = 1
-    native: bool = True
+    aspect: float  # a panel's height over its width
+    across: int = 1  # the panels that fit across a page
+    native: bool = True  # whether Excel can draw it; otherwise the report holds a picture
 
     @property
     def rows(self) -> int:
+        """The rows of panels."""
         return math.ceil(len(self.panels) / self.across)

@@ -1,111 +1,217 @@
 """The report's sections in order, and what is said of each table."""
 
-# A key ending in "_figure" is a figure. "audit" stands for every table of the data audit.
-SECTIONS = {
-    "Validation": (
-        "leaderboard", "generalisation", "split", "intervals", "uncertainty", "row_order_figure", "comparison_figure",
-        "errors_figure", "taylor", "taylor_figure",
-    ),
-    "Range of use": ("ranges",),
-    "Equations": ("tree_figure", "equations", "simple_tree_figure", "simple_equations"),
-    "Influence of the inputs": (
-        "sensitivity", "sensitivity_figure", "importance", "shap_bars_figure", "shap_beeswarm_figure",
-        "shap_dependence_figure", "partial_dependence_figure",
-    ),
-    "Training": ("folds", "hyperparameters", "smoter"),
-    "Data": ("statistics", "correlation_figure", "outliers", "audit"),
-}  # fmt: skip
+from dataclasses import dataclass
+from typing import NamedTuple
 
-MEANINGS = {
-    "Rows": "Tests that the model was built from",
-    "R²": "1 is perfect, and 0 is no better than the mean of the tests",
-    "RMSE": "A typical miss, with extra weight on the large ones",
-    "MAE": "The average miss",
-    "MAPE": "The average miss, as a share of the test result",
-    "Within ±20%": "Predictions within a fifth of the test result",
-    "Mean test/predicted": "Below 1, the model tends to overpredict",
-    "CoV test/predicted": "The scatter of that ratio",
-    "Interval coverage": "Test results that fell inside their prediction interval",
-    "Mean interval width": "From lower to upper, on average",
+from xlmodels.study import headers
+
+
+@dataclass(frozen=True)
+class TableItem:
+    """The table of this key in TABLES, if the study has it."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class FigureItem:
+    """The figure of this key, if the study has it."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class AuditItem:
+    """Every table of the data audit."""
+
+
+Item = TableItem | FigureItem | AuditItem
+
+# These follow the verdict and the key figures, and the methods paragraph follows them.
+SECTIONS: dict[str, tuple[Item, ...]] = {
+    "Validation": (
+        TableItem("leaderboard"),
+        TableItem("generalisation"),
+        TableItem("split"),
+        TableItem("intervals"),
+        TableItem("uncertainty"),
+        FigureItem("row_order"),
+        FigureItem("comparison"),
+        FigureItem("errors"),
+        TableItem("taylor"),
+        FigureItem("taylor"),
+    ),
+    "Range of use": (TableItem("ranges"),),
+    "Equations": (
+        FigureItem("tree"),
+        TableItem("equations"),
+        FigureItem("simple_tree"),
+        TableItem("simple_equations"),
+    ),
+    "Influence of the inputs": (
+        TableItem("sensitivity"),
+        FigureItem("sensitivity"),
+        TableItem("importance"),
+        FigureItem("shap_bars"),
+        FigureItem("shap_beeswarm"),
+        FigureItem("shap_dependence"),
+        FigureItem("partial_dependence"),
+    ),
+    "Training": (TableItem("folds"), TableItem("hyperparameters"), TableItem("smoter")),
+    "Data": (
+        TableItem("statistics"),
+        FigureItem("correlation"),
+        TableItem("outliers"),
+        AuditItem(),
+    ),
 }
 
-_EQUATIONS = (
-    "Use the one rule whose condition holds, with inputs in the units of the data. ln is the natural logarithm, and "
-    "[k is A] is 1 where that is true and 0 elsewhere."
+# The captions of the tables that are listed only on the Details sheet.
+DETAILS = {"shap": "SHAP values", "dependence": "Partial dependence"}
+
+
+class KeyFigure(NamedTuple):
+    key: str  # ends the defined name of its cell. Users' formulas rely on it.
+    meaning: str
+
+
+KEY_FIGURES = {
+    headers.ROWS: KeyFigure("tests", "Tests that the model was built from"),
+    headers.R2: KeyFigure("r2", "1 is perfect, and 0 is no better than the mean of the tests"),
+    headers.RMSE: KeyFigure("rmse", "A typical miss, with extra weight on the large ones"),
+    headers.MAE: KeyFigure("mae", "The average miss"),
+    headers.MAPE: KeyFigure("mape", "The average miss, as a share of the test result"),
+    headers.WITHIN_20: KeyFigure("within_20", "Predictions within a fifth of the test result"),
+    headers.MEAN_RATIO: KeyFigure("mean_test_predicted", "Below 1, the model tends to overpredict"),
+    headers.COV_RATIO: KeyFigure("cov_test_predicted", "The scatter of that ratio"),
+    headers.INTERVAL_COVERAGE: KeyFigure(
+        "interval_coverage", "Test results that fell inside their prediction interval"
+    ),
+    headers.MEAN_INTERVAL_WIDTH: KeyFigure(
+        "mean_interval_width", "From lower to upper, on average"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """How a table is presented: its title, the note under that, and any limits on its shape."""
+
+    title: str
+    note: str
+    # The sheet columns that each of its columns takes. They are fixed where users' formulas may
+    # count them, or where text is wrapped beforehand. Otherwise they follow the length of the text.
+    spans: tuple[int, ...] = ()
+    # A longer table is cut short in the report, and listed in full on the Details sheet.
+    most_rows: int | None = None
+
+
+EQUATION_SPANS = {"Rule": 1, "Condition": 3, "Equation": 7, headers.ROWS: 1}
+_HOW_TO_USE_RULES = (
+    "Use the one rule whose condition holds, with inputs in the units of the data. ln is the "
+    "natural logarithm, and [k is A] is 1 where that is true and 0 elsewhere."
 )
-AUDIT = {
+
+# Each key also ends the table's defined name.
+TABLES = {
+    "summary": Presentation(
+        "Key figures",
+        "Every score is from tests that the model had not seen.",
+        spans=(1, 1, 3),
+    ),
+    "leaderboard": Presentation(
+        "Models compared",
+        "Held-out scores, least RMSE first. R² counts bias as error; Pearson r² does not, so it "
+        "can flatter a model.",
+        spans=(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2),
+    ),
+    "generalisation": Presentation(
+        "A known study or a new one",
+        "Tests from one study resemble each other. For a design of your own, go by the score for a "
+        "new study.",
+    ),
+    "split": Presentation(
+        "Training and test scores",
+        "Go by the test rows. A far better training score is a sign of overfitting.",
+    ),
+    "intervals": Presentation(
+        "Prediction intervals",
+        "Coverage is the share of held-out results inside the interval, and the last column the "
+        "share above the one-sided lower bound. Both should be near the level. A level that needs "
+        "more rows is blank.",
+    ),
+    "uncertainty": Presentation(
+        "Error band of each model",
+        "Error is predicted minus observed. The limits are the mean error ± 1.96 standard "
+        "deviations, and coverage is the share of errors between them.",
+    ),
+    "taylor": Presentation(
+        "Taylor statistics",
+        "A good model has the observed SD, a correlation near 1 and a small centred RMSE.",
+    ),
+    "ranges": Presentation(
+        "Inputs and their ranges",
+        "Outside the tested range, a prediction comes with a warning. Outside the accepted range, "
+        "it is refused.",
+    ),
+    "equations": Presentation(
+        "Equations of the kept model",
+        _HOW_TO_USE_RULES,
+        spans=tuple(EQUATION_SPANS.values()),
+    ),
+    "simple_equations": Presentation(
+        "Equations for a hand check",
+        "This is the equation model, kept beside the main one. Its own scores are under Models "
+        f"compared. {_HOW_TO_USE_RULES}",
+        spans=tuple(EQUATION_SPANS.values()),
+    ),
+    "sensitivity": Presentation(
+        "Scores with one input fixed",
+        "Each input in turn is set to its mean or its commonest level, without and with "
+        "retraining. The further R² falls from the first row, the more the input matters.",
+    ),
+    "importance": Presentation(
+        "Importance of the inputs",
+        "SHAP values share out each prediction among the inputs. They describe the model, and "
+        "prove no cause.",
+    ),
+    "folds": Presentation(
+        "Scores fold by fold",
+        "Large differences between folds mean that the scores depend on a few tests.",
+    ),
+    "hyperparameters": Presentation(
+        "Tuned settings",
+        "What random search could choose from, and what it chose. Several values are the choices "
+        "of different folds.",
+    ),
+    "smoter": Presentation(
+        "Effect of SMOTER",
+        "Synthetic rows are trained on, and counted in the rules' rows, but never scored. They "
+        "helped if RMSE fell.",
+    ),
+    "statistics": Presentation(
+        "Statistics of the data",
+        "CoV is SD over the mean. A skewness above 1 means that a few values are far above the "
+        "rest.",
+    ),
+    "outliers": Presentation(
+        "Unusual values",
+        "Check these against their sources. They are only flagged: all were used.",
+        most_rows=40,  # these fit on a page
+    ),
+}
+
+# The notes for the data audit's tables, by the titles that the audit gives them.
+AUDIT_NOTES = {
     "What was read": "Check that this is the whole of your table.",
-    "Columns": "Check that each column was understood, and that no result of the test is used as an input.",
+    "Columns": (
+        "Check that each column was understood, and that no result of the test is used as an input."
+    ),
     "Rows left out": "These rows took no part in training or scoring.",
     "Unreadable cells": "These cells hold no usable value. Correct them and train again.",
     "Duplicate rows": "These may be repeat tests, or one test entered twice.",
     "Sparse columns": "A column that is mostly blank tells the model little.",
-    "Possible unit slips": "These values stand far apart from the rest of their column. They were used as they are.",
-}
-TABLES = {
-    "summary": ("Key figures", "Every score is from tests that the model had not seen."),
-    "leaderboard": (
-        "Models compared",
-        "Held-out scores, least RMSE first. R² counts bias as error; Pearson r² does not, so it can flatter a model.",
-    ),
-    "generalisation": (
-        "A known study or a new one",
-        "Tests from one study resemble each other. For a design of your own, go by the score for a new study.",
-    ),
-    "split": (
-        "Training and test scores",
-        "Go by the test rows. A far better training score is a sign of overfitting.",
-    ),
-    "intervals": (
-        "Prediction intervals",
-        "Coverage is the share of held-out results inside the interval, and the last column the share above the "
-        "one-sided lower bound. Both should be near the level. A level that needs more rows is blank.",
-    ),
-    "uncertainty": (
-        "Error band of each model",
-        "Error is predicted minus observed. The limits are the mean error ± 1.96 standard deviations, and coverage is "
-        "the share of errors between them.",
-    ),
-    "taylor": (
-        "Taylor statistics",
-        "A good model has the observed SD, a correlation near 1 and a small centred RMSE.",
-    ),
-    "ranges": (
-        "Inputs and their ranges",
-        "Outside the tested range, a prediction comes with a warning. Outside the accepted range, it is refused.",
-    ),
-    "equations": ("Equations of the kept model", _EQUATIONS),
-    "simple_equations": (
-        "Equations for a hand check",
-        f"This is the equation model, kept beside the main one. Its own scores are under Models compared. {_EQUATIONS}",
-    ),
-    "sensitivity": (
-        "Scores with one input fixed",
-        "Each input in turn is set to its mean or its commonest level, without and with retraining. The further R² "
-        "falls from the first row, the more the input matters.",
-    ),
-    "importance": (
-        "Importance of the inputs",
-        "SHAP values share out each prediction among the inputs. They describe the model, and prove no cause.",
-    ),
-    "folds": (
-        "Scores fold by fold",
-        "Large differences between folds mean that the scores depend on a few tests.",
-    ),
-    "hyperparameters": (
-        "Tuned settings",
-        "What random search could choose from, and what it chose. Several values are the choices of different folds.",
-    ),
-    "smoter": (
-        "Effect of SMOTER",
-        "Synthetic rows are trained on, and counted in the rules' rows, but never scored. They helped if RMSE fell.",
-    ),
-    "statistics": (
-        "Statistics of the data",
-        "CoV is SD over the mean. A skewness above 1 means that a few values are far above the rest.",
-    ),
-    "outliers": (
-        "Unusual values",
-        "Check these against their sources. They are only flagged: all were used.",
+    "Possible unit slips": (
+        "These values stand far apart from the rest of their column. They were used as they are."
     ),
 }

@@ -1,4 +1,4 @@
-"""Sheets of plain columns under a frozen header, for tables too long to read through."""
+"""A sheet of plain columns under a frozen header, for tables too long to read through."""
 
 from collections.abc import Sequence
 
@@ -6,55 +6,96 @@ from openpyxl.chart import Reference
 from openpyxl.utils import get_column_letter
 
 from xlmodels.sheets import text
-from xlmodels.sheets.columns import Column
-from xlmodels.sheets.style import Pen, fit_to_page
+from xlmodels.sheets.columns import PrintedColumn
+from xlmodels.sheets.style import (
+    BODY_SIZE,
+    CAPTION_SIZE,
+    LABEL_SIZE,
+    PIXELS_PER_DIGIT,
+    Pen,
+    fit_to_page,
+)
 from xlmodels.xlsx.draft import SheetWriter
 
-_NARROWEST, _WIDEST = 84, 480  # pixels
+_HEADER_POINTS = 39  # the height of the header row
+_HEADER_LINES = 2  # a column is wide enough for its header to wrap into about so many
+# Widths in pixels.
+_NARROWEST = 84
+_WIDEST = 480
+_PADDING = 20
+_GAP = 24
 
 
 class Listing:
-    """Tables side by side, with an empty column between them. A row of captions may stand above the headers."""
+    """Tables side by side, with an empty column between them and perhaps a caption above each."""
 
-    def __init__(self, grid: SheetWriter, captions: bool) -> None:
-        self.sheet, self.header_row = grid.sheet, 1 + captions
-        self._next = 1
-        self._pen = Pen(grid)
-        grid.heights[self.header_row] = 39
-        grid.sheet.freeze_panes = f"A{self.header_row + 1}"
-        fit_to_page(grid.sheet)
+    def __init__(self, writer: SheetWriter, captions: bool) -> None:
+        self.sheet = writer.sheet
+        self.header_row = 2 if captions else 1
+        self._next_column = 1
+        self._pen = Pen(writer)
+        writer.heights[self.header_row] = _HEADER_POINTS
+        self.sheet.freeze_panes = f"A{self.header_row + 1}"
+        fit_to_page(self.sheet)
 
-    def add(self, columns: Sequence[Column], caption: str = "") -> list[Reference]:
+    def add(self, columns: Sequence[PrintedColumn], caption: str = "") -> list[Reference]:
         """Write a table, and return the cells of each column's values."""
-        pen, cells, taken, top = self._pen, [], 0.0, self.header_row
         if caption:
-            pen.put(1, self._next, caption, pen.look("caption", wrap_text=False))
-        for place, column in enumerate(columns, self._next):
-            align = "left" if column.is_text else "right"
-            pen.put(top, place, column.header, pen.look("label", "General", align, 1))
-            for row, (value, style) in enumerate(
-                zip(column.values, column.formats, strict=True), top + 1
-            ):
-                pen.put(row, place, value, pen.look("body", style, align, 1))
-            taken += self._widen(place, _width(column))
-            cells.append(
-                Reference(self.sheet, place, top + 1, place, top + max(len(column.values), 1))
-            )
-        self._widen(self._next + len(columns), max(text.width(caption, 11) - taken, 0) + 24)
-        self._next += len(columns) + 1
+            look = self._pen.look("caption", wrap_text=False)
+            self._pen.put(1, self._next_column, caption, look)
+        cells = []
+        table_width = 0.0
+        for column in columns:
+            cells.append(self._write_column(column))
+            width = _width(column)
+            self._end_column(width)
+            table_width += width
+        # The gap takes whatever part of the caption is wider than the table.
+        overhang = max(text.width(caption, CAPTION_SIZE) - table_width, 0)
+        self._end_column(overhang + _GAP)
         return cells
 
-    def _widen(self, place: int, pixels: float) -> float:
-        self.sheet.column_dimensions[get_column_letter(place)].width = pixels / 7
-        return pixels
+    def _write_column(self, column: PrintedColumn) -> Reference:
+        pen = self._pen
+        place = self._next_column
+        align = "left" if column.is_text else "right"
+        pen.put(self.header_row, place, column.header, pen.look("label", align=align, indent=1))
+        looks = {
+            number_format: pen.look("body", number_format, align, indent=1)
+            for number_format in dict.fromkeys(column.formats)
+        }
+        first_row = self.header_row + 1
+        cells = zip(column.values, column.formats, strict=True)
+        for row, (value, number_format) in enumerate(cells, start=first_row):
+            pen.put(row, place, value, looks[number_format])
+        last_row = self.header_row + max(len(column.values), 1)  # a range cannot be empty
+        return Reference(
+            self.sheet, min_col=place, min_row=first_row, max_col=place, max_row=last_row
+        )
+
+    def _end_column(self, width: float) -> None:
+        letter = get_column_letter(self._next_column)
+        self.sheet.column_dimensions[letter].width = width / PIXELS_PER_DIGIT
+        self._next_column += 1
 
 
-def _width(column: Column) -> float:
-    words = {value for value in column.values if isinstance(value, str)}
+def _width(column: PrintedColumn) -> float:
+    """The pixels that a column's values and the words of its header need."""
+    texts = {value for value in column.values if isinstance(value, str)}
+    unbroken = [*texts, *_longest_numbers(column), *column.header.split()]
+    widest = max((text.width(words, BODY_SIZE) for words in unbroken), default=0)
+    wrapped_header = text.width(column.header, LABEL_SIZE) / _HEADER_LINES
+    needed = max(widest, wrapped_header) + _PADDING
+    return min(max(needed, _NARROWEST), _WIDEST)
+
+
+def _longest_numbers(column: PrintedColumn) -> list[str]:
+    """The least and the greatest number as they are shown. To measure them all would be slow."""
     numbers = [
-        place for place, value in enumerate(column.values) if not isinstance(value, str | None)
+        (value, number_format)
+        for value, number_format in zip(column.values, column.formats, strict=True)
+        if value is not None and not isinstance(value, str)
     ]
-    for place in [end(numbers, key=column.values.__getitem__) for end in (min, max) if numbers]:
-        words.add(text.shown(column.values[place], column.formats[place]))
-    widest = max(text.width(entry, 10) for entry in [*words, *column.header.split(), ""])
-    return min(max(widest + 20, text.width(column.header, 9) / 2 + 20, _NARROWEST), _WIDEST)
+    if not numbers:
+        return []
+    return [text.shown(*min(numbers)), text.shown(*max(numbers))]
