@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from lxml import etree
 from PIL import Image
 
-from tests.sheets.simulated import ALWAYS, simulated, tree_model
+from tests.sheets.studies import full_findings, plain_findings, tree_model, with_tables
 from xlmodels.model.equations import printed_rules, rule_of
 from xlmodels.sheets import text
 from xlmodels.sheets.figures.accuracy import MOST_POINTS
@@ -13,26 +13,27 @@ from xlmodels.sheets.figures.gallery import figures_of, save_figures
 from xlmodels.sheets.figures.panels import Axis
 from xlmodels.sheets.figures.tree import grow, tree
 
-KEYS = {
-    "predicted_observed", "row_order", "comparison", "errors", "taylor", "correlation", "sensitivity", "shap_bars",
-    "shap_beeswarm", "shap_dependence", "partial_dependence", "tree",
-}  # fmt: skip
+DOCUMENTED_FILES = (
+    "predicted_observed", "row_order", "comparison", "errors", "taylor", "correlation",
+    "sensitivity", "shap_bars", "shap_beeswarm", "shap_dependence", "partial_dependence", "tree",
+)  # fmt: skip
+
+
+def only_panel(findings, key):
+    (panel,) = figures_of(findings)[key].panels
+    return panel
 
 
 def test_every_figure_is_saved_twice_with_its_text_as_typed(tmp_path):
-    paths = save_figures(
-        simulated((r"$\oops$ ρ", "<d> & \x07", "kind")), tmp_path / "new", "../a:b"
-    )
-    assert {path.name for path in paths} == {
-        f"___a_b_{key}.{kind}" for key in KEYS for kind in ("svg", "png")
-    }
-    assert sorted(paths) == sorted((tmp_path / "new").iterdir())
-    words = {
-        element.text
-        for element in etree.parse(tmp_path / "new" / "___a_b_shap_bars.svg").iter("{*}text")
-    }
-    assert {r"$\oops$ ρ", "<d> &"} <= words
-    with Image.open(tmp_path / "new" / "___a_b_taylor.png") as picture:
+    folder = tmp_path / "new"
+    paths = save_figures(full_findings(), folder, "../a:b")
+    expected = {f"___a_b_{key}.{kind}" for key in DOCUMENTED_FILES for kind in ("svg", "png")}
+    assert {path.name for path in paths} == expected
+    assert sorted(paths) == sorted(folder.iterdir())
+
+    drawing = etree.parse(folder / "___a_b_shap_bars.svg")
+    assert r"$\oops$ ρ <d> &" in {element.text for element in drawing.iter("{*}text")}
+    with Image.open(folder / "___a_b_taylor.png") as picture:
         assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01)
 
 
@@ -40,7 +41,8 @@ def test_every_figure_is_saved_twice_with_its_text_as_typed(tmp_path):
 def test_an_axis_holds_its_values_and_labels_each_tick_truly(low, span):
     axis = Axis.over("x", [low, low + span, np.nan])
     slack = 1e-6 * axis.step
-    assert axis.low - slack <= low <= low + span <= axis.high + slack
+    assert axis.low - slack <= low
+    assert low + span <= axis.high + slack
     assert 2 <= len(axis.ticks) <= 9
     labels = [float(text.shown(tick, axis.format).replace(",", "")) for tick in axis.ticks]
     assert labels == pytest.approx(axis.ticks, abs=0.01 * axis.step)
@@ -48,61 +50,82 @@ def test_an_axis_holds_its_values_and_labels_each_tick_truly(low, span):
 
 @pytest.mark.parametrize("scale", [1, -1])
 def test_the_guide_lines_are_one_to_one_and_twenty_percent_off(scale):
-    (plot,) = figures_of(simulated(scale=scale, only=ALWAYS))["predicted_observed"].panels
-    for line, slope in zip(plot.series[1:], (1, 1.2, 0.8), strict=True):
+    plot = only_panel(plain_findings(scale=scale), "predicted_observed")
+    _, *guide_lines = plot.series
+    for line, slope in zip(guide_lines, (1, 1.2, 0.8), strict=True):
         assert line.y == pytest.approx(slope * line.x)
-        assert plot.x.low <= min(*line.x, *line.y) < max(*line.x, *line.y) <= plot.x.high
+        ends = [*line.x, *line.y]
+        assert plot.x.low <= min(ends) < max(ends) <= plot.x.high
 
 
-def test_thinning_keeps_the_worst_miss_and_says_so():
-    results = simulated(rows=20_000, only=ALWAYS)
-    results.tables["rows"].loc[1234, ["Predicted", "Error"]] = 9000
-    for key in ("predicted_observed", "row_order"):
-        figure = figures_of(results)[key]
-        assert max(len(series.x) for series in figure.panels[0].series) <= MOST_POINTS
-        assert any(9000 in series.y for series in figure.panels[0].series)
-        assert "20,000 rows" in figure.note
+@pytest.mark.parametrize("key", ["predicted_observed", "row_order"])
+def test_thinning_keeps_the_worst_miss_and_says_so(key):
+    findings = plain_findings()
+    rows = findings.tables["rows"].sample(20_000, replace=True, random_state=0, ignore_index=True)
+    rows.loc[1234, ["Predicted", "Error"]] = 9000
+    figure = figures_of(with_tables(findings, rows=rows))[key]
+    (plot,) = figure.panels
+    assert max(len(series.x) for series in plot.series) <= MOST_POINTS
+    assert any(9000 in series.y for series in plot.series)
+    assert "20,000 rows" in figure.note
 
 
-@pytest.mark.parametrize("sign", [1, -1])
-def test_distance_in_the_taylor_diagram_is_the_centred_rmse(sign):
-    results = simulated()
-    table = results.tables["taylor"]
-    table.loc[2, "Correlation"] *= sign
-    (plot,) = figures_of(results)["taylor"].panels
-    marks = np.array(
-        [complex(series.x[0], series.y[0]) for series in plot.series if series.kind == "marks"]
-    )
-    assert np.abs(marks - marks[0])[[0, 1, 3]] == pytest.approx(
-        table["Centred RMSE"][[0, 1, 3]], abs=1e-5
-    )
-    assert (plot.x.low < marks.real.min() < 0) == (sign < 0)
+def taylor_marks(plot):
+    marks = [series for series in plot.series if series.kind == "marks"]
+    return np.array([[mark.x[0], mark.y[0]] for mark in marks])
+
+
+def test_distance_in_the_taylor_diagram_is_the_centred_rmse():
+    findings = full_findings()
+    plot = only_panel(findings, "taylor")
+    marks = taylor_marks(plot)
+    distances = np.linalg.norm(marks - marks[0], axis=1)
+    assert distances == pytest.approx(findings.tables["taylor"]["Centred RMSE"], abs=1e-5)
+    assert plot.x.low == 0
+
+
+def test_a_negative_correlation_opens_the_taylor_diagram_to_a_half_circle():
+    findings = full_findings()
+    table = findings.tables["taylor"].copy()
+    table.loc[2, "Correlation"] *= -1
+    plot = only_panel(with_tables(findings, taylor=table), "taylor")
+    mirrored = taylor_marks(only_panel(findings, "taylor"))
+    mirrored[2, 0] *= -1
+    assert taylor_marks(plot) == pytest.approx(mirrored)
+    assert plot.x.low < mirrored[2, 0] < 0
 
 
 def test_box_plots_are_quantiles_of_absolute_error():
-    results = simulated()
-    table, (boxes,) = results.tables["comparison"], figures_of(results)["errors"].panels
-    assert boxes.names[1] == "svr"
-    assert boxes.values[1] == pytest.approx(
-        (table.svr - table.Observed).abs().quantile([0.05, 0.25, 0.5, 0.75, 0.95])
-    )
+    findings = full_findings()
+    table = findings.tables["comparison"]
+    errors = (table.svr - table.Observed).abs()
+    boxes = only_panel(findings, "errors")
+    box = boxes.values[boxes.names.index("svr")]
+    assert box == pytest.approx(errors.quantile([0.05, 0.25, 0.5, 0.75, 0.95]))
 
 
 def test_answering_the_trees_questions_leads_to_the_rule_that_predicts():
-    model = tree_model("abck", 40)
-    root, raw = grow(printed_rules(model), 40), np.random.default_rng(1).random((200, 4))
+    model = tree_model(["a", "b", "c"], leaves=40)
+    root = grow(printed_rules(model), most_tips=40)
+    raw = np.random.default_rng(1).random((200, 3))
     for row, rule in zip(raw, rule_of(model, raw), strict=True):
         node = root
         while node.children:
             name, sign, threshold = node.question.split()
-            node = node.children[int((row["abc".index(name)] <= float(threshold)) != (sign == "≤"))]
+            at_most = row[model.inputs.index(name)] <= float(threshold)
+            holds = at_most if sign == "≤" else not at_most
+            yes, no = node.children
+            node = yes if holds else no
         assert list(node.rules) == [rule + 1]
 
 
-def test_a_small_tree_shows_its_equations_and_a_large_one_fits_a_page():
-    small, large = (printed_rules(tree_model("abck", count)) for count in (5, 150))
-    words = " ".join(
-        label.words.replace("\n", " ") for label in tree("", "", small).panels[0].labels
-    )
-    assert all(leaf.equation in words for leaf in small)
-    assert tree("", "", large).aspect < 1.3
+def test_a_small_tree_shows_its_equations():
+    rules = printed_rules(tree_model(["a", "b", "c"], leaves=5))
+    (plot,) = tree("tree", "A tree", rules).panels
+    words = " ".join(label.words.replace("\n", " ") for label in plot.labels)
+    assert all(rule.equation in words for rule in rules)
+
+
+def test_a_large_tree_fits_a_page():
+    rules = printed_rules(tree_model(["a", "b", "c"], leaves=150))
+    assert tree("tree", "A tree", rules).aspect < 1.3

@@ -50,13 +50,14 @@ def test_names_that_differ_only_in_the_middle_stay_apart_when_shortened():
     ],
 )
 def test_an_equation_breaks_only_before_a_term(lines):
-    assert text.wrap_equation(" ".join(lines), lambda line: False) == "\n".join(lines).replace(
-        "\n·", "\n×"
-    )
-    assert text.wrap_equation(" ".join(lines), lambda line: True) == " ".join(lines)
+    equation = " ".join(lines)
+    term_by_term = "\n".join(lines).replace("\n·", "\n×")
+    assert text.wrap_equation(equation, fits=lambda line: False) == term_by_term
+    assert text.wrap_equation(equation, fits=lambda line: True) == equation
 
 
 def test_wrapped_lines_count_breaks_long_words_and_wide_letters():
-    assert text.lines("a\nb", 10, 500) == 2
-    assert text.lines("0" * 100, 10, 100) >= 7  # a digit of Calibri at 10 points is 7 pixels wide
-    assert text.lines("梁" * 100, 10, 100) >= 14
+    assert text.lines("a\nb", size=10, room=500) == 2
+    # A digit of Calibri at 10 points is 7 pixels wide, and a Chinese character twice that.
+    assert text.lines("0" * 100, size=10, room=100) >= 7
+    assert text.lines("梁" * 100, size=10, room=100) >= 14

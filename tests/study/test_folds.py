@@ -11,6 +11,7 @@ def sample_of(raw, groups=None):
 
 
 def together(labels, folds):
+    """Whether rows with the same label always share a fold."""
     return all(len(set(folds[labels == label])) == 1 for label in set(labels))
 
 
@@ -37,7 +38,8 @@ def test_a_test_listed_under_two_studies_keeps_them_together():
     raw = np.random.default_rng(0).random((200, 2))
     raw[1] = raw[0]
     for seed in range(10):
-        assert len(set(folds_of(sample_of(raw, np.arange(200) % 20), seed)[:2])) == 1
+        folds = folds_of(sample_of(raw, np.arange(200) % 20), seed)
+        assert folds[0] == folds[1]
 
 
 def test_studies_that_all_share_a_control_mix_are_still_held_out():
@@ -50,4 +52,5 @@ def test_studies_that_all_share_a_control_mix_are_still_held_out():
 
 def test_the_holdout_is_thirty_percent():
     folds = holdout_of(sample_of(np.random.default_rng(0).random((200, 2))), 0)
-    assert np.bincount(folds - TEST).tolist() == [60, 28, 28, 28, 28, 28]
+    assert np.count_nonzero(folds == TEST) == 60
+    assert np.bincount(folds[folds != TEST]).tolist() == [28] * 5

@@ -3,7 +3,8 @@ import pytest
 
 from xlmodels.study.metrics import scores, taylor, uncertainty
 
-OBSERVED, PREDICTED = np.array([10.0, 20, 30, 40]), np.array([20.0, 25, 30, 32])
+OBSERVED = np.array([10.0, 20, 30, 40])
+PREDICTED = np.array([20.0, 25, 30, 32])
 
 
 def test_scores_match_hand_arithmetic():
