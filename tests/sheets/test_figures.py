@@ -48,6 +48,14 @@ def test_an_axis_holds_its_values_and_labels_each_tick_truly(low, span):
     assert labels == pytest.approx(axis.ticks, abs=0.01 * axis.step)
 
 
+@pytest.mark.parametrize(
+    ("values", "ticks"),
+    [([3, 450], [1, 10, 100, 1000]), ([1e-7, 1e-5], [1e-7, 1e-6, 1e-5])],
+)
+def test_a_logarithmic_axis_runs_over_just_the_decades_that_it_needs(values, ticks):
+    assert Axis.decades("x", np.array(values)).ticks == pytest.approx(ticks)
+
+
 @pytest.mark.parametrize("scale", [1, -1])
 def test_the_guide_lines_are_one_to_one_and_twenty_percent_off(scale):
     plot = only_panel(plain_findings(scale=scale), "predicted_observed")

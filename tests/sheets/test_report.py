@@ -299,14 +299,15 @@ def test_a_draft_with_pictures_can_be_saved_twice():
         assert "xl/media/image1.png" in zipfile.ZipFile(io.BytesIO(draft.to_bytes())).namelist()
 
 
-def test_the_standard_report_does_not_import_matplotlib():
+def test_the_standard_report_does_not_import_the_slow_parts_of_matplotlib():
     script = """
 import pickle, sys
 from xlmodels.sheets.report.report import add_report
 from xlmodels.xlsx.draft import Draft
 draft = Draft()
 add_report(draft, "beam", pickle.load(sys.stdin.buffer))
-print("beam_simple_equations" in draft.book.defined_names, "matplotlib" in sys.modules)
+assert "beam_simple_equations" in draft.book.defined_names
+print(*sys.modules)
 """
     findings = replace(plain_findings(), equation=tree_model(["a", "b"], leaves=4))
     done = subprocess.run(
@@ -315,4 +316,5 @@ print("beam_simple_equations" in draft.book.defined_names, "matplotlib" in sys.m
         capture_output=True,
         check=True,
     )
-    assert done.stdout.split() == [b"True", b"False"]
+    slow = ("matplotlib.figure", "matplotlib.pyplot", "matplotlib.backends.backend_")
+    assert [name for name in done.stdout.decode().split() if name.startswith(slow)] == []

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from xlmodels.model.arrays import Floats
 from xlmodels.sheets.style import BLUE
 
+_ROUND_STEPS = (1, 2, 5, 10)  # times a power of ten
+_EVERY_DECADE = 1000  # a limit on ticks that is too high for the locator to skip a decade
 # Values that differ by less than this are drawn as one value, since no labels could part them.
 _SAME_RELATIVE = 1e-6
 _SAME_ABSOLUTE = 1e-100
-# Ticks finer than 1e-5 or coarser than 1e5 would need long runs of zeros, and get an exponent.
+# Beyond this power of ten, either way, labels get an exponent in place of a long run of zeros.
 _LARGEST_PLAIN_EXPONENT = 5
 _ROUNDING = 1e-9  # keeps a round number from falling just short of itself
 
@@ -35,19 +38,25 @@ class Axis:
     @classmethod
     def over(cls, title: str, *values: ArrayLike, most: int = 6) -> "Axis":
         """The axis with round ticks, in about `most` steps, that holds every finite value."""
-        low, high = _span(values)
-        decade = math.floor(math.log10((high - low) / most))
-        steps = (size * 10.0**decade for size in (1, 2, 5, 10))
-        step = next(step for step in steps if step * most >= high - low)
-        first = math.floor(low / step + _ROUNDING) * step
-        last = math.ceil(high / step - _ROUNDING) * step
-        return cls(title, round(first, -decade), round(last, -decade), round(step, -decade))
+        # By default the locator shortens the step until two ticks lie within the values.
+        locator = MaxNLocator(nbins=most, steps=_ROUND_STEPS, min_n_ticks=1)
+        ticks = locator.tick_values(*_span(values))
+        step = _to_one_digit(ticks[1] - ticks[0])
+        decimals = -_exponent(step)
+        low = round(float(ticks[0]), decimals)
+        high = round(float(ticks[-1]), decimals)
+        return cls(title, low, high, step)
 
     @classmethod
     def decades(cls, title: str, values: Floats) -> "Axis":
         """The logarithmic axis that holds the positive `values`."""
-        low = 10.0 ** np.floor(np.log10(values.min()))
-        high = 10.0 ** np.ceil(np.log10(values.max()))
+        least = values.min()
+        greatest = values.max()
+        locator = LogLocator(numticks=_EVERY_DECADE)
+        ticks = [_to_one_digit(tick) for tick in locator.tick_values(least, greatest)]
+        # The locator adds spare ticks at both ends.
+        low = max(tick for tick in ticks if tick <= least)
+        high = min(tick for tick in ticks if tick >= greatest)
         return cls(title, low, high, step=10, log=True)
 
     @property
@@ -84,6 +93,11 @@ def _span(values: Sequence[ArrayLike]) -> tuple[float, float]:
         low -= max(abs(low), 1) / 10
         high += max(abs(high), 1) / 10
     return low, high
+
+
+def _to_one_digit(value: float) -> float:
+    """Clears a locator's rounding errors, so that a chart gets 1e-05 and not 9.999999999e-06."""
+    return float(f"{value:.1g}")
 
 
 def _exponent(value: float) -> int:
