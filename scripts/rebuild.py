@@ -3,11 +3,13 @@
 import shutil
 from pathlib import Path
 
-from xlmodels import jobs
-from xlmodels.addin.cells.selftest import self_test_bytes
+from xlmodels.addin.selftest import self_test_bytes
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES
 from xlmodels.files import replace_file
+from xlmodels.jobs import starting
+from xlmodels.jobs.exporting import export
+from xlmodels.jobs.loading import load
 
 
 def rebuild(root: Path) -> None:
@@ -15,14 +17,14 @@ def rebuild(root: Path) -> None:
     for folder in (workbooks, trained):
         shutil.rmtree(folder, ignore_errors=True)
     for template in TEMPLATES:
-        jobs.new(template, workbooks / f"{template}.xlsx")
+        starting.new(template, workbooks / f"{template}.xlsx")
     replace_file(workbooks / "self-test.xlsx", self_test_bytes())
-    demo, _ = jobs.demo(workbooks)
-    models = {name: jobs.load(demo, name) for name in ("concrete", "concrete_equation")} | shipped()
+    demo, _ = starting.demo(workbooks)
+    models = {name: load(demo, name) for name in ("concrete", "concrete_equation")} | shipped()
     for name, model in models.items():
         model.save(trained / f"{name}.xlmodel")
     for name, model in shipped().items():
-        jobs.export(model, workbooks / f"{name}.xlsx", name=name)
+        export(model, workbooks / f"{name}.xlsx", name=name)
 
 
 if __name__ == "__main__":

@@ -10,10 +10,9 @@ import pandas as pd
 import pytest
 
 import xlmodels
+from tests.stored import read_studies, sheet_names
 from xlmodels.cli.commands import main
-from xlmodels.data.readers.workbooks import sheet_names
 from xlmodels.study.settings import Settings
-from xlmodels.workbook.setup.writing import read_studies
 
 QUICK = ("--model", "linear", "--jobs", "1")
 

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import xlmodels
-from xlmodels.addin.cells.selftest import self_test_bytes
-from xlmodels.data.readers.workbooks import read_cells, sheet_names
+from tests.stored import read_cells, sheet_names
+from xlmodels.addin.selftest import self_test_bytes
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES, template_bytes
 

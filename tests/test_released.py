@@ -2,18 +2,16 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import xlmodels
-from xlmodels import jobs
-from xlmodels.data.readers.workbooks import sheet_names
+from tests.stored import read_studies, sheet_names
+from xlmodels.jobs import training
 from xlmodels.study.settings import Settings
-from xlmodels.workbook.host import FileHost
-from xlmodels.workbook.setup.writing import read_studies
+from xlmodels.workbook.file_host import FileHost
 
 FOLDER = Path(__file__).parent / "released" / "1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
@@ -40,6 +38,6 @@ def test_a_stored_workbook_keeps_its_study_and_can_be_retrained(tmp_path):
         seed=3,
     )
     assert read_studies(path) == [listed]
-    jobs.train(FileHost(path), replace(listed, models=("m5p", "equation")))
+    training.train(FileHost(path), {"models": ("m5p", "equation")})
     assert set(sheet_names(path)) >= set(sheets)
     assert xlmodels.load(path, "beam").learner != "blend"

@@ -6,25 +6,26 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from xlmodels.data.table import read_table
     from xlmodels.errors import InputError
-    from xlmodels.jobs import fit, load
+    from xlmodels.jobs.fitting import fit
+    from xlmodels.jobs.loading import load
     from xlmodels.model.model import Model
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Model", "fit", "load", "read_table"]
-_HOMES = {
-    "InputError": "errors",
-    "Model": "model.model",
-    "fit": "jobs",
-    "load": "jobs",
-    "read_table": "data.table",
+_MODULES = {
+    "InputError": "xlmodels.errors",
+    "Model": "xlmodels.model.model",
+    "fit": "xlmodels.jobs.fitting",
+    "load": "xlmodels.jobs.loading",
+    "read_table": "xlmodels.data.table",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that a cell function or `--help` does not wait for pandas."""
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'xlmodels' has no attribute {name!r}")
-    return getattr(import_module(f"xlmodels.{_HOMES[name]}"), name)
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

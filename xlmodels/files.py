@@ -2,23 +2,44 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from xlmodels.errors import InputError
 
 
-def read_file(path: Path) -> bytes:
+@contextmanager
+def reading_file(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to read `path` into a message."""
     try:
-        return path.read_bytes()
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {path}.") from error
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        cause = "it is a folder" if path.is_dir() else error.strerror or error
+        hint = " If it is open in Excel, close it." if isinstance(error, PermissionError) else ""
+        raise InputError(f"Cannot read {path}: {cause}.{hint}") from error
+
+
+def read_file(path: Path) -> bytes:
+    with reading_file(path):
+        return path.read_bytes()
+
+
+def stamp_of(path: Path) -> tuple[int, int, int] | None:
+    """What changes whenever the file is written, or None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def replace_file(
     path: Path, content: bytes, verify: Callable[[Path], object] | None = None
 ) -> None:
-    """Write beside `path`, let `verify` raise if the result is wrong, and only then take the place of `path`."""
+    """Write a file beside `path`, let `verify` raise if it is wrong, and only then rename it."""
     path = path.resolve()
     temporary = path.with_name(f".{path.stem}.{os.getpid()}.tmp{path.suffix}")
     try:

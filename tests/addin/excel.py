@@ -308,7 +308,7 @@ def _open(books, path):
 
 def _save_copy(book, path):
     save_workbook(book, Path(path))
-    saved = Book.open(Path(path))
+    saved = Book(Path(path).read_bytes())
     for sheet in book.sheets_:
         saved.sheets[sheet.name.lower()].set("state", "visible" if sheet.visible else "hidden")
     Path(path).write_bytes(saved.to_bytes())

@@ -9,7 +9,7 @@ from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.inputs import Input
 from xlmodels.model.intervals import Normal
 from xlmodels.model.model import Model
-from xlmodels.workbook import embedded
+from xlmodels.workbook import embedded, update
 from xlmodels.xlsx.draft import Draft
 
 
@@ -40,7 +40,8 @@ def graded():
 def draft_with(**models):
     draft = Draft()
     draft.book.create_sheet("Data")
-    embedded.add_models(draft, {name: model.to_bytes() for name, model in models.items()})
+    files = {name: model.to_bytes() for name, model in models.items()}
+    update.add_models(draft, embedded.encode(files))
     return draft
 
 

@@ -15,7 +15,8 @@ from pyvbaanalysis import analyze_office_file
 from xlmodels.addin.build import sources
 from xlmodels.addin.build.bridge import bridge_source
 from xlmodels.addin.build.xlam import addin_bytes, build, xlwings_file
-from xlmodels.addin.ribbon.actions import BUTTONS
+from xlmodels.addin.ribbon.actions import ACTIONS
+from xlmodels.addin.ribbon.buttons import Button
 from xlmodels.errors import InputError
 
 _PROCEDURE = r"^(?:Public |Private )?(Function|Sub) ({})\(.*?^End \1"
@@ -114,7 +115,7 @@ def test_each_button_has_a_unique_id_an_action_and_a_public_callback(addin, foun
     ids = [control.get("id") for control in controls if control.get("id")]
     buttons = [control for control in controls if control.tag.endswith("}button")]
     assert len(ids) == len(set(ids))
-    assert {button.get("id").partition("_")[0] for button in buttons} == set(BUTTONS)
+    assert {Button.of(button.get("id"))[0] for button in buttons} == set(ACTIONS) == set(Button)
     for button in buttons:
         assert (
             f"\nPublic Sub {button.get('onAction')}(control As IRibbonControl)\n"

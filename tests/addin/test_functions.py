@@ -6,14 +6,14 @@ import pytest
 
 from tests.addin.models import graded, library_of, line, model_of, plain
 from xlmodels.addin.build import sources
-from xlmodels.addin.cells.arguments import CellError
+from xlmodels.addin.cells.arguments import ErrorResult
 from xlmodels.addin.cells.functions import FUNCTIONS, call
 from xlmodels.addin.cells.library import FILES, Library
 from xlmodels.examples.published import shipped
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.kernel import Kernel
 
-FAILED = [[CellError.VALUE]]
+FAILED = [[ErrorResult.VALUE]]
 NA, DIV0, SPILL, UNKNOWN = -2146826246, -2146826281, -2146826243, -2146826240
 
 
@@ -146,7 +146,7 @@ def test_equations(book):
     assert call("XM_EQUATION", book, "one") == [["always", "y = 0 + 2 · a"]]
     assert call("XM_EQUATION", book, "one", ((1.0,), (999.0,))) == [
         ["always", "y = 0 + 2 · a"],
-        [CellError.NA] * 2,
+        [ErrorResult.NA] * 2,
     ]
     bump = Kernel("gauss", np.zeros((1, 1)), np.ones(1), np.ones(1), np.zeros(1), 0.0)
     assert (
@@ -175,7 +175,7 @@ def test_a_cloud_workbook_finds_its_models_with_no_path():
 
 def test_a_rewritten_file_is_loaded_again_and_reported_once(tmp_path, loads):
     book, path = Library(str(tmp_path / "book.xlsx")), tmp_path / "m.xlmodel"
-    assert "Cannot read" in reasons(book, "m.xlmodel", 1.0)[0]
+    assert "There is no file" in reasons(book, "m.xlmodel", 1.0)[0]
     line(1).save(path)
     assert FILES.changed()
     assert predicted(book, "m.xlmodel", 1.0) == predicted(Library(), str(path), 1.0) == [1]

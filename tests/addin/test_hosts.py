@@ -11,9 +11,10 @@ from pyopenvba.interpreter._values import error
 
 from tests.addin.excel import recalculated
 from tests.addin.models import line
+from tests.stored import change, store
 from xlmodels.errors import InputError
 from xlmodels.workbook import embedded, update
-from xlmodels.workbook.host import FileHost
+from xlmodels.workbook.file_host import FileHost
 from xlmodels.xlsx.draft import Draft
 
 SETTINGS = [
@@ -61,22 +62,22 @@ def host(request, path):
 
 
 def saved(host):
-    return openpyxl.load_workbook(host.path)
+    return openpyxl.load_workbook(host.snapshot().workbook.path)
 
 
 def calculated(host):
-    app = ExcelApplication.open(host.path)
+    app = ExcelApplication.open(host.snapshot().workbook.path)
     recalculated(app.workbook)
     return app
 
 
-def test_path_holds_the_cells(host):
+def test_the_snapshot_holds_the_cells(host):
     host.check()
     assert saved(host)["Data"]["A1"].value == "mine"
 
 
 def test_ten_rows_then_three_leave_none_behind_and_the_user_s_formulas_follow(host):
-    host.put(draft({"m Rows": [[7], [8], [9]]}, m_best="'m Rows'!$A$3").to_bytes())
+    host.put(change(draft({"m Rows": [[7], [8], [9]]}, m_best="'m Rows'!$A$3")))
     assert list(saved(host)["m Rows"].values) == [(7,), (8,), (9,)]
     assert saved(host).sheetnames == ["m Rows", "Data"]
     assert calculated(host).sheet("Data").value("A1:C1") == [["mine", 8, 18]]
@@ -87,7 +88,7 @@ def test_new_sheets_come_last_keep_their_visibility_and_read_this_workbook(host)
         {"m Calculator": [["='m Model'!A1+m_best"]], "m Model": [[5]]}, m_best="'m Model'!$A$1"
     )
     package.book["m Model"].sheet_state = "hidden"
-    host.put(package.to_bytes())
+    host.put(change(package))
     book = saved(host)
     assert [(sheet.title, sheet.sheet_state) for sheet in book][2:] == [
         ("m Calculator", "visible"),
@@ -98,11 +99,7 @@ def test_new_sheets_come_last_keep_their_visibility_and_read_this_workbook(host)
 
 
 def test_only_what_is_dropped_goes(host):
-    host.put(
-        draft({"other": [[1]]}).to_bytes(),
-        drop=["M ROWS", "absent"],
-        drop_names=["M_best", "absent"],
-    )
+    host.put(change(draft({"other": [[1]]}), ["M ROWS", "absent"], ["M_best", "absent"]))
     assert (saved(host).sheetnames, list(saved(host).defined_names)) == (
         ["Data", "other"],
         ["theirs"],
@@ -111,21 +108,21 @@ def test_only_what_is_dropped_goes(host):
 
 def test_a_stored_study_is_known_for_ours_the_next_time(host):
     for slope, sheets in ((1, {"s Report": [[1]], "s Extra": [[1]]}), (2, {"s Report": [[2]]})):
-        update.check(host, "s")
-        update.store(host, "s", draft(sheets, s_score="'s Report'!$A$1"), {"s": line(slope)}, None)
-        assert embedded.read_models(host.path) == {"s": line(slope).to_bytes()}
+        update.check(host.snapshot(), "s")
+        store(host, "s", draft(sheets, s_score="'s Report'!$A$1"), {"s": line(slope)}, None)
+        assert embedded.decode(host.snapshot().model_cells) == {"s": line(slope).to_bytes()}
     assert saved(host).sheetnames == ["m Rows", "Data", "s Report", embedded.SHEET]
     visible = {name for name, defined in saved(host).defined_names.items() if not defined.hidden}
     assert visible == {"m_best", "s_score", "theirs"}
     with pytest.raises(InputError, match="did not make"):
-        update.check(host, "m")
+        update.check(host.snapshot(), "m")
 
 
 def test_the_live_host_reads_unsaved_edits_and_saves_nothing(excel, live, path):
     before = path.read_bytes()
     excel.app.sheet("Data").set_value("A1", "edited")
     assert saved(live)["Data"]["A1"].value == "edited"
-    live.put(draft({"m Calculator": [["='m Rows'!A1"]], "m Rows": [[1]]}).to_bytes())
+    live.put(change(draft({"m Calculator": [["='m Rows'!A1"]], "m Rows": [[1]]})))
     assert path.read_bytes() == before
     assert (len(excel.app.workbooks()), list(excel.links.values())) == (1, [set()])
 
@@ -135,7 +132,7 @@ def test_a_drop_down_fed_by_another_sheet_is_not_left_linked(excel, live):
     package.book["m Rows"].add_data_validation(
         DataValidation("list", "'m Model'!$A$1:$A$2", sqref="A1:A9")
     )
-    live.put(package.to_bytes())
+    live.put(change(package))
     assert (
         excel.app.evaluate('Worksheets("m Rows").Range("A9").Validation.Formula1')
         == "='m Model'!$A$1:$A$2"
@@ -150,7 +147,7 @@ def test_the_user_s_formulas_on_our_sheet_never_travel_in_the_package(excel, liv
             for row, text in enumerate(own, 1)
         )
     )
-    live.put(draft({"m Rows": [[1, "=A1*2", own[0]], [7, '="a!b[c]"', own[1]]]}).to_bytes())
+    live.put(change(draft({"m Rows": [[1, "=A1*2", own[0]], [7, '="a!b[c]"', own[1]]]})))
     sent = openpyxl.load_workbook(live.ask("package"))["m Rows"]
     assert list(sent.values) == [(1, "=A1*2", None), (7, '="a!b[c]"', None)]
     assert [cell.value for cell in saved(live)["m Rows"]["C"]] == own
@@ -166,18 +163,18 @@ def test_an_excel_without_lambda_takes_the_sheets_and_drops_the_old_function(
 
     package = draft({"m Rows": [[1]]}, m="_xlfn.LAMBDA(_xlpm.x,_xlpm.x)")
     package.book.defined_names["m"].comment = "Predicts y"
-    live.put(package.to_bytes())
+    live.put(change(package))
     assert excel.app.evaluate('ActiveWorkbook.Names("m").Comment') == "Predicts y"
     members = type(excel.app.workbook.names_)._vba_members
     add = members["add"]
     monkeypatch.setitem(members, "add", replace(add, getter=refusing))
-    live.put(package.to_bytes())
+    live.put(change(package))
     assert sorted(saved(live).defined_names) == ["m_best", "theirs"]
 
 
 def test_the_live_host_keeps_to_its_workbook_when_another_is_activated(excel, live):
     other = excel.app.add_workbook()
-    live.put(draft({"m Report": [[1]]}).to_bytes())
+    live.put(change(draft({"m Report": [[1]]})))
     assert "m Report" in saved(live).sheetnames and len(other.sheets_) == 1
 
 
@@ -185,7 +182,7 @@ def test_excel_s_settings_are_restored_after_a_failure(excel, live):
     excel.do('Worksheets("m Rows").Protect', "Application.Calculation = xlCalculationSemiautomatic")
     before = [excel.app.evaluate(f"Application.{name}") for name in SETTINGS]
     with pytest.raises(InputError, match="protected sheet"):
-        live.put(draft({"m Rows": [[1]]}).to_bytes())
+        live.put(change(draft({"m Rows": [[1]]})))
     assert [excel.app.evaluate(f"Application.{name}") for name in SETTINGS] == before
     assert len(excel.app.workbooks()) == 1
 

@@ -6,11 +6,11 @@ import openpyxl
 import pytest
 
 from tests.addin.models import draft_with, line
-from xlmodels import jobs
-from xlmodels.addin import install
+from tests.stored import read_studies
+from xlmodels.addin.ribbon import actions
 from xlmodels.examples.templates import TEMPLATES, template_bytes
-from xlmodels.workbook.setup.columns import FIELDS
-from xlmodels.workbook.setup.writing import read_studies
+from xlmodels.jobs import starting, training
+from xlmodels.study.settings import SETTINGS
 from xlmodels.xlsx.book import Book
 
 SHEET = 'it\'s (1) & "more"'
@@ -62,7 +62,7 @@ def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_lists_it_once(
 def test_train_twice_with_unsaved_edits_and_the_cells_follow(excel, book, tmp_path):
     select(excel, "E9")
     excel.press("setup")
-    models = 1 + [field.name for field in FIELDS].index("models")
+    models = 1 + list(SETTINGS).index("models")
     excel.do(f'Worksheets("xlmodels").Cells(6, {models}).Value = "linear"')
     for slope in (1, 2):
         excel.do(
@@ -128,15 +128,16 @@ def test_a_template_opens_even_with_no_workbook_open(excel):
 
 def test_the_demo_is_the_job_s_workbook(excel, monkeypatch):
     def quick(folder, progress):
-        jobs.new(next(iter(TEMPLATES)), folder / "concrete.xlsx")
+        starting.new(next(iter(TEMPLATES)), folder / "concrete.xlsx")
+        return folder / "concrete.xlsx", None
 
-    monkeypatch.setattr(jobs, "demo", quick)
+    monkeypatch.setattr(starting, "demo", quick)
     excel.press("demo")
     assert len(excel.opened) == 1 and not excel.alerts
 
 
 def test_check_installation_shows_the_doctor_s_findings(excel, monkeypatch):
-    monkeypatch.setattr(install, "doctor", lambda: [(True, "Fine."), (False, "Missing.")])
+    monkeypatch.setattr(actions, "doctor", lambda: [(True, "Fine."), (False, "Missing.")])
     excel.press("check")
     assert excel.alerts == [("info", "Fine.\n\nProblem: Missing.")]
 
@@ -163,7 +164,7 @@ def test_a_workbook_that_was_never_saved_is_refused(excel):
 
 
 def test_our_own_fault_is_owned_and_cleaned_up(excel, book, monkeypatch, tmp_path):
-    monkeypatch.setattr(jobs, "train", lambda host, progress: host.path / 0)
+    monkeypatch.setattr(training, "train", lambda host, progress: host.snapshot() / 0)
     excel.press("train")
     assert "fault in xlmodels" in excel.alerts[0][1]
     assert excel.status_bar is False and not any((tmp_path / "temp").iterdir())

@@ -8,8 +8,9 @@ import pytest
 
 from tests.addin.excel import NA, VALUE
 from tests.addin.models import draft_with, line
+from tests.stored import change
 from xlmodels.addin.cells.functions import FUNCTIONS
-from xlmodels.addin.cells.selftest import self_test_bytes
+from xlmodels.addin.selftest import self_test_bytes
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_models_come_from_the_calling_cell_s_workbook_not_the_active_one(excel, 
 
 def test_a_retrain_changes_the_cache_and_recalculates(excel, book, monkeypatch):
     assert excel.cell('XM_PREDICT("m", Array(1, 2))') == 21
-    excel.begin(monkeypatch).put(draft_with(m=line(2, 20)).to_bytes())
+    excel.begin(monkeypatch).put(change(draft_with(m=line(2, 20))))
     assert excel.full_calculations == 1
     assert excel.cell('XM_PREDICT("m", Array(1, 2))') == 42
 

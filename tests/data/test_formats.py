@@ -12,8 +12,8 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.table import Table as ExcelTable
 
 from tests.data.sheets import HEADER, beams, package, rewrite, text_file, workbook
+from tests.stored import read_cells, sheet_names
 from xlmodels.data.readers import delimited
-from xlmodels.data.readers.workbooks import read_cells, sheet_names
 from xlmodels.data.table import read, read_table
 from xlmodels.errors import InputError
 
@@ -177,8 +177,6 @@ def test_the_sheet_of_data_is_picked(tmp_path):
     rows = [HEADER, *ROWS]
     made = {
         "xlmodels": rows,
-        "beam Rows": rows,
-        "beam Calculator": rows,
         "Hidden": rows,
         "beam Tests": rows,
     }

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.addin.models import graded, library_of, line, model_of, plain
-from xlmodels.addin.cells.arguments import CellError
+from xlmodels.addin.cells.arguments import ErrorResult
 from xlmodels.addin.cells.functions import call
 from xlmodels.design.solve import smallest
 from xlmodels.model.features import Combination, Encoding, Number
@@ -76,4 +76,4 @@ def test_in_cells_the_varied_input_may_be_absent_and_other_faults_still_count():
     assert first == pytest.approx(3) and math.isnan(second)
     assert call("XM_SOLVE", book, "graded", (None, 1.0), "a", 104.0) == [[pytest.approx(4)]]
     for name, target in (("grade", 1.0), ("nothing", 1.0), ("a", "")):
-        assert call("XM_SOLVE", book, "graded", (1.0, 1.0), name, target) == [[CellError.VALUE]]
+        assert call("XM_SOLVE", book, "graded", (1.0, 1.0), name, target) == [[ErrorResult.VALUE]]

@@ -1,22 +1,21 @@
-from dataclasses import replace
-
 import numpy as np
 import openpyxl
 import pytest
 
 import xlmodels
+from tests.stored import read_studies, sheet_names
 from tests.workbook.support import assert_sound, edit, values
-from xlmodels import jobs
 from xlmodels.data.table import read
 from xlmodels.errors import InputError
 from xlmodels.examples.demo import write_demo
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES, template_bytes
-from xlmodels.jobs.training import Training
+from xlmodels.jobs import training
+from xlmodels.sheets.titles import StudySheet
 from xlmodels.study.settings import Settings
-from xlmodels.workbook import update
-from xlmodels.workbook.host import FileHost
-from xlmodels.workbook.setup.writing import read_studies
+from xlmodels.workbook.file_host import FileHost
+
+QUICK = {"recipe": "standard", "models": ("linear",)}
 
 
 def new(name, folder):
@@ -39,12 +38,13 @@ def simulate(template, book):
 
 
 def test_the_demo_holds_yehs_tests_with_units_and_credit(tmp_path):
-    settings = write_demo(path := tmp_path / "concrete.xlsx")
+    write_demo(path := tmp_path / "concrete.xlsx")
+    [settings] = read_studies(path)
     assert_sound(path)
     table = read(path)
     assert table.frame.shape == (1030, 9) and len(table.units) == 9 and not table.problems
     assert table.frame[settings.target].mean() == pytest.approx(35.818, abs=1e-3)
-    assert read_studies(path) == [settings] and "I-Cheng Yeh" in str(values(path, "Data")[1])
+    assert "I-Cheng Yeh" in str(values(path, "Data")[1])
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
@@ -53,21 +53,17 @@ def test_a_template_is_empty_and_trains_once_it_is_filled(name, tmp_path):
     assert_sound(path)
     assert len(values(path, "Data")) == 1
     with pytest.raises(InputError):
-        jobs.train(FileHost(path))
+        training.train(FileHost(path))
     edit(path, lambda book: simulate(template, book))
     studies = read_studies(path)
     assert [study.name for study in studies] == list(template.targets)
-    quick = replace(studies[-1], recipe="standard", models=("linear",))
-    [trained] = jobs.train(FileHost(path), quick)
+    last = studies[-1].name
+    [trained] = training.train(FileHost(path), {"name": last, **QUICK})
     assert_sound(path)
     assert trained.model.inputs == [column.header for column in template.inputs]
     assert len(trained.tables["rows"]) == 39 - 5 * (len(studies) - 1)
-    made = [
-        sheet.partition(" ")[2]
-        for sheet in openpyxl.load_workbook(path).sheetnames
-        if quick.name + " " in sheet
-    ]
-    assert set(made) <= set(update.SHEETS)
+    made = {sheet for sheet in sheet_names(path) if sheet.startswith(f"{last} ")}
+    assert made and made <= {sheet.of(last) for sheet in StudySheet}
 
 
 def test_the_published_equation_gives_the_papers_numbers():
@@ -80,7 +76,7 @@ def test_the_published_equation_gives_the_papers_numbers():
 
 def test_the_templates_worked_example_is_stored_with_a_calculator(tmp_path):
     path = new("rac-fire", tmp_path)
-    jobs.train(FileHost(path), Settings("paper", "Published"))
+    training.train(FileHost(path), {"name": "paper", "sheet": "Published"})
     assert xlmodels.load(path).to_bytes() == shipped()["rac-splitting-tensile"].to_bytes()
     assert read_studies(path)[-1] == Settings("paper", "Published")
     assert "paper Calculator" in openpyxl.load_workbook(path).sheetnames
@@ -91,17 +87,11 @@ def test_a_template_trains_the_results_that_it_has_by_reference(tmp_path):
     def fill(book):
         simulate(TEMPLATES["rac-fire"], book)
         for at, row in enumerate(book["Data"].iter_rows(min_row=2)):
-            row[6].value, row[8].value, row[9].value, row[10].value = (
-                None,
-                None,
-                None,
-                f"Paper {at // 5}",
-            )
+            for result in (6, 8, 9):
+                row[result].value = None
+            row[10].value = f"Paper {at // 5}"
 
     edit(path := new("rac-fire", tmp_path), fill)
-    studies = [
-        replace(study, recipe="standard", models=("linear",)) for study in read_studies(path)
-    ]
-    trained = Training(FileHost(path), jobs=1).run(studies)
+    trained = training.train(FileHost(path), QUICK, jobs=1)
     assert [bool(each.model) for each in trained] == [False, True, False, False]
     assert "studies" in trained[1].verdict[0]

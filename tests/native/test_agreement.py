@@ -164,7 +164,7 @@ def test_lambdas_equal_python(cases, tmp_path):
         add_calculator(draft, name, model, rows=rows[-CALLED:])
         for kind in ("Calculator", "What-if", "Curves"):
             del draft.book[f"{name} {kind}"]
-        grid = draft.grid(f"{name} Calls")
+        grid = draft.add_sheet(f"{name} Calls")
         width = len(model.inputs)
         for row, values in enumerate(rows[-CALLED:], 1):
             for column, value in enumerate(values, 1):

@@ -78,7 +78,7 @@ def test_a_lambda_refuses_a_range_of_rows(tmp_path):
     draft = Draft()
     add_calculator(draft, "yield", MADE["line"], rows=[ROW, ROW])
     arguments = ",".join(f"'yield Calculator'!{column}8:{column}9" for column in "ABCD")
-    draft.grid("Calls").put(1, 1, None, formula=f"yield_({arguments})", array="A1")
+    draft.add_sheet("Calls").put(1, 1, None, formula=f"yield_({arguments})", array="A1")
     assert IronCalc(draft.to_bytes(), tmp_path).rows("Calls") == [["#VALUE!"]]
     assert draft.book.defined_names["yield_"].comment.startswith(
         "Predicts y_1 & <M> (kN·m). One value each for: D (mm)"
@@ -217,7 +217,7 @@ def test_large_models_are_exact_and_within_limits(name, tmp_path):
     add_calculator(draft, "eighteen_letters_x", model, rows=rows)
     del draft.book["eighteen_letters_x What-if"], draft.book["eighteen_letters_x Curves"]
     arguments = ",".join(f'"{cell}"' if isinstance(cell, str) else repr(cell) for cell in rows[1])
-    draft.grid("Calls").put(1, 1, None, formula=f"eighteen_letters_x({arguments})")
+    draft.add_sheet("Calls").put(1, 1, None, formula=f"eighteen_letters_x({arguments})")
     engine = IronCalc(draft.to_bytes(), tmp_path)
     found = numbers(engine.table("eighteen_letters_x Calculator").Prediction[: len(rows)])
     np.testing.assert_allclose(found, model.predict(rows), rtol=1e-9, equal_nan=False)
@@ -251,7 +251,7 @@ def test_defined_names_are_valid(name, suffix, wanted):
 def test_a_draft_keeps_every_digit_and_keeps_text_as_text():
     draft, values = Draft(), [0.1 + 0.2, "=1+1", "#N/A", Error("#N/A"), " <a> & b ", True]
     draft.book.create_sheet("Plain")["A1"] = np.float64(0.1) + 0.2
-    grid = draft.grid("Fast")
+    grid = draft.add_sheet("Fast")
     for column, value in enumerate(values, 1):
         grid.put(1, column, value)
     for _ in range(2):

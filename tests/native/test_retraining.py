@@ -11,14 +11,16 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from tests.native.engines import Cached, IronCalc, LibreOffice
 from tests.native.models import model_of
+from tests.stored import snapshot, store
 from xlmodels.errors import InputError
 from xlmodels.model.features import Encoding, Number
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.inputs import Input
 from xlmodels.model.intervals import Normal
-from xlmodels.sheets.calculator.calculator import add_calculator, check_previous
-from xlmodels.workbook.host import FileHost
+from xlmodels.sheets.calculator.calculator import add_calculator
+from xlmodels.workbook import update
+from xlmodels.workbook.file_host import FileHost
 from xlmodels.xlsx.draft import Draft
 
 SHEET = "beam Calculator"
@@ -40,8 +42,11 @@ class Book:
 
     def train(self, model, **options):
         draft = Draft()
-        add_calculator(draft, "beam", model, previous=self.path, **options)
-        FileHost(self.path).put(draft.to_bytes())
+        host = FileHost(self.path)
+        add_calculator(
+            draft, "beam", model, previous=host.snapshot().calculators("beam"), **options
+        )
+        store(host, "beam", draft, {"beam": model})
 
     def type(self, sheet, **cells):
         book = load_workbook(self.path)
@@ -151,4 +156,4 @@ def test_a_calculator_that_cannot_be_read_is_not_replaced(book):
         book.train(line(a=2, b=20))
     assert book.path.read_bytes() == before
     with pytest.raises(InputError, match="has lost its headers"):
-        check_previous(book.path, "beam")
+        update.check(snapshot(book.path), "beam")

@@ -14,9 +14,9 @@ def dataset_of(table, **fields):
     return Dataset(x=table.drop(columns="y"), y=table.y.to_numpy(), target="y", rows=rows, **fields)
 
 
-def run(table, groups=None, baseline=None, **settings):
-    dataset = dataset_of(table, groups=groups, baseline=baseline)
-    return run_study(dataset, Settings.of(**settings), jobs=1)
+def run(table, groups=None, baseline=None, directions=None, **settings):
+    dataset = dataset_of(table, groups=groups, baseline=baseline, directions=directions or {})
+    return run_study(dataset, Settings(**settings), jobs=1)
 
 
 def key_figure(findings, name):

@@ -1,14 +1,15 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import xlmodels
-from tests.study.studies import dataset_of, key_figure, run
+from tests.study.studies import key_figure, run
 from xlmodels import InputError
+from xlmodels.data.selection.select import select
+from xlmodels.data.table import Table
 from xlmodels.study.analyses import ANALYSES
 from xlmodels.study.metrics import rmse
 from xlmodels.study.recipes import RECIPES
@@ -40,7 +41,7 @@ print(*packages - sys.stdlib_module_names)
 def test_a_recipe_names_only_models_and_analyses_that_exist(name):
     recipe = RECIPES[name]
     as_settings = Settings(models=recipe.models, analyses=recipe.analyses)
-    assert as_settings.checked() == as_settings
+    assert (as_settings.models, as_settings.analyses) == (recipe.models, recipe.analyses)
     assert set(recipe.analyses) <= set(ANALYSES)
     assert set(recipe.before_gate) <= set(recipe.models)
 
@@ -172,7 +173,7 @@ def test_a_baseline_is_scored_beside_the_models(base):
 
 
 def test_the_model_kept_obeys_the_stated_directions(base):
-    findings = run(base, increasing="A", decreasing="b")
+    findings = run(base, directions={"a": 1, "b": -1})
     assert "m5p" not in models_tried(findings)
     assert says(findings.verdict, "unable to keep to the stated directions: m5p")
     for model in filter(None, (findings.model, findings.equation)):
@@ -216,8 +217,9 @@ def test_only_a_kernel_model_carries_tested_inputs_in_its_intervals(base):
 )
 def test_a_bad_setting_is_named(base, settings, message):
     with pytest.raises(InputError, match=message):
-        run_study(dataset_of(base), replace(Settings(), **settings), jobs=1)
+        checked = Settings(target="y", **settings)
+        run_study(select(Table.from_frame(base), **checked.columns), checked, jobs=1)
 
 
 def test_a_count_from_a_sheet_is_taken():
-    assert repr(Settings(draws=100.0).checked().draws) == "100"
+    assert repr(Settings(draws=100.0).draws) == "100"

@@ -17,11 +17,12 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from PIL import Image as Picture
 
 from tests.office import need_libreoffice
+from tests.stored import store
 from xlmodels.examples.published import shipped
 from xlmodels.sheets.style import put
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import update
-from xlmodels.workbook.host import FileHost
+from xlmodels.workbook.file_host import FileHost
 from xlmodels.xlsx.draft import Draft
 from xlmodels.xlsx.naming import defined_name
 
@@ -72,8 +73,8 @@ def study(name="beam", value=1, suffixes=("Report", "Rows")):
 def train(path, name="beam", out=None, **options):
     host = FileHost(path, out)
     host.check()
-    update.check(host, name)
-    update.store(host, name, study(name, **options), {name: MODEL}, Settings(name, target="y"))
+    update.check(host.snapshot(), name)
+    store(host, name, study(name, **options), {name: MODEL}, Settings(name, target="y"))
     return host.out
 
 

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 from tests.data.sheets import rewrite
+from tests.stored import change, read_models, store
 from tests.workbook.support import assert_sound, edit, parts, study, train, values, workbook
-from xlmodels.data.table import read
+from xlmodels.data.table import read, read_workbook
 from xlmodels.errors import InputError
-from xlmodels.workbook import host as hosts
+from xlmodels.workbook import file_host
 from xlmodels.workbook.companion import refresh as companion
-from xlmodels.workbook.embedded import read_models
-from xlmodels.workbook.host import FileHost, read_data
+from xlmodels.workbook.file_host import FileHost
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def text(tmp_path):
         (lambda path: path.chmod(0o444), "read-only.*--out"),
         (
             lambda path: path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1")),
-            "encrypted.*remove its password",
+            "encrypted.*no password",
         ),
         (lambda path: path.write_bytes(path.read_bytes()[:900]), "damaged"),
         (lambda path: path.unlink(), "There is no file"),
@@ -65,7 +65,7 @@ def test_a_copy_is_made_of_a_workbook_that_is_open_and_read_only(path, tmp_path)
     path.chmod(0o444)
     before, host = path.read_bytes(), FileHost(path, tmp_path / "new" / "copy.xlsx")
     for name in "ab":
-        host.put(study(name).to_bytes())
+        host.put(change(study(name)))
     assert {"a Rows", "b Rows"} < set(openpyxl.load_workbook(host.out).sheetnames)
     assert path.read_bytes() == before
 
@@ -90,17 +90,18 @@ def test_a_save_during_training_is_kept_and_one_during_writing_is_not_overwritte
     host = FileHost(path)
     host.check()
     edit(path, lambda book: book.create_sheet("During"))
-    host.put(study().to_bytes())
+    store(host, "beam", study(), {})
     monkeypatch.setattr(
-        hosts, "graft", lambda *_: edit(path, lambda book: book.create_sheet("Late"))
+        file_host, "graft", lambda *_: edit(path, lambda book: book.create_sheet("Late"))
     )
     with pytest.raises(InputError, match="saved by someone else"):
-        host.put(study().to_bytes())
+        store(host, "beam", study(), {})
     assert openpyxl.load_workbook(path).sheetnames == [
         "Data",
         "During",
         "beam Report",
         "beam Rows",
+        "xlmodels models",
         "Late",
     ]
 
@@ -108,7 +109,7 @@ def test_a_save_during_training_is_kept_and_one_during_writing_is_not_overwritte
 def test_a_result_that_does_not_read_back_replaces_nothing(path, monkeypatch):
     before = path.read_bytes()
     monkeypatch.setattr(
-        hosts, "graft", lambda book, *_: book.write(book.part("Data"), [b"<worksheet>"])
+        file_host, "graft", lambda book, *_: book.write(book.part("Data"), [b"<worksheet>"])
     )
     with pytest.raises(InputError):
         train(path)
@@ -160,7 +161,7 @@ def test_the_copy_of_a_real_source_reads_as_the_source_does(reference, tmp_path)
     ]
     for source in sources:
         host = FileHost(shutil.copyfile(source, tmp_path / source.name))
-        original, copy = read(source), read(host.path)
+        original, copy = read(source), read_workbook(host.snapshot().workbook)
         pd.testing.assert_frame_equal(copy.frame, original.frame, check_exact=True)
         assert (copy.rows.tolist(), copy.units) == (original.rows.tolist(), original.units)
     assert len(sources) >= 9
@@ -169,12 +170,12 @@ def test_the_copy_of_a_real_source_reads_as_the_source_does(reference, tmp_path)
 def test_a_text_file_is_read_itself_until_its_copy_is_edited(text):
     edit(train(text), lambda book: book.create_sheet("Mine").append(["note"]))
     sources = [
-        read_data(FileHost(text), sheet, ()).source
+        FileHost(text).snapshot().table(sheet).source
         for sheet in (None, "tests", "tests!B1:C3", "Mine!A1:B2")
     ]
     assert [source.split(",")[0] for source in sources] == ["tests.csv"] * 3 + ["tests.xlsx"]
     edit(text.with_suffix(".xlsx"), lambda book: book["tests"].append(["mine", 2, 3]))
-    assert read_data(FileHost(text), None, ()).frame.y.tolist() == [1250, 2500, 3]
+    assert FileHost(text).snapshot().table(None).frame.y.tolist() == [1250, 2500, 3]
 
 
 def test_a_large_text_file_is_not_copied(text, monkeypatch):
@@ -183,7 +184,7 @@ def test_a_large_text_file_is_not_copied(text, monkeypatch):
         assert values(train(text), "tests") == [
             ["tests.csv is too large to copy here. Train that file."]
         ]
-        assert read_data(FileHost(text), "tests", ()).frame.y.tolist() == [1250, 2500]
+        assert FileHost(text).snapshot().table("tests").frame.y.tolist() == [1250, 2500]
 
 
 @pytest.mark.parametrize("factor", [0, 3])

@@ -10,7 +10,7 @@ from openpyxl.styles import Font
 from tests.workbook.support import assert_sound, edit, parts, patch, values, workbook
 from xlmodels.data.table import read
 from xlmodels.errors import InputError
-from xlmodels.workbook.predictions import write_predictions
+from xlmodels.workbook.scored.writing import write_predictions
 from xlmodels.xlsx import package
 
 OURS = ["Prediction", "Lower", "Upper", "Check"]
@@ -41,9 +41,8 @@ def test_scores_go_beside_their_rows_and_only_that_sheet_changes(path, tmp_path)
     edit(path, lambda book: setattr(book["Data"]["C3"], "font", Font(bold=True)))
     out = predict(path, tmp_path / "out.xlsx")
     assert_sound(out)
-    assert [name for name, content in parts(path).items() if parts(out)[name] != content] == [
-        "xl/worksheets/sheet1.xml"
-    ]
+    changed = {name for name, content in parts(path).items() if parts(out)[name] != content}
+    assert changed == {"xl/worksheets/sheet1.xml", "xl/workbook.xml"}  # the latter has the seal
     scored = [row[3:] for row in values(out, "Data")]
     assert scored[2:5] == [OURS, [0.1, -0.9, 1.1, None], [None] * 4] and scored[6][0] == 3 * 0.1
     assert read(out).frame["Check"][1] == "=x <is> _x0041_ & bad"
@@ -80,7 +79,7 @@ def test_other_ways_to_write_a_sheet(path, tmp_path, written):
 
 
 def test_rows_that_straddle_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(package, "_BLOCK", 777)
+    monkeypatch.setattr(package, "BLOCK_BYTES", 777)
     path = workbook(tmp_path / "long.xlsx", Data=[["x", "z"], *([x, 1] for x in range(3, 300))])
     assert [row[2] for row in values(predict(path, path, 2), "Data")[1:]] == list(range(6, 600, 2))
 

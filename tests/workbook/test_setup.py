@@ -1,4 +1,4 @@
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -7,27 +7,44 @@ from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
+from tests.stored import read_studies
 from tests.workbook.support import assert_sound, edit, parts, resaved, workbook
 from xlmodels.errors import InputError
 from xlmodels.names import label
-from xlmodels.study.settings import Settings
+from xlmodels.study.settings import SETTINGS, Settings
 from xlmodels.workbook import update
-from xlmodels.workbook.host import FileHost
+from xlmodels.workbook.file_host import FileHost
 from xlmodels.workbook.naming import check_study_name, study_name
-from xlmodels.workbook.setup.columns import FIELDS
-from xlmodels.workbook.setup.writing import read_studies
+from xlmodels.workbook.setup.cells import as_cell, read_cell
 
 HEADERS = ["b, mm", "h; top", "b", "fc", "y"]
 FULL = Settings(
-    "full", "Data", "=y", ("b, mm", "h; top", '5" bar'), ("x",), ("1",), "none", "Leave out", "code", ("b",), ("h",),
-    "hybrid", ("m5p", "svr"), ("shap",), 0, False, 0.8, 0.9, 7,
-)  # fmt: skip
+    name="full",
+    sheet="Data",
+    target="=y",
+    inputs=("b, mm", "h; top", '5" bar'),
+    exclude=("x",),
+    group="none",
+    recipe="hybrid",
+    models=("m5p", "svr"),
+    analyses=("shap",),
+    skip="Leave out",
+    categories=("1",),
+    baseline="code",
+    increasing=("b",),
+    decreasing=("h",),
+    draws=0,
+    smoter=False,
+    gate=0.8,
+    level=0.9,
+    seed=7,
+)
 
 
 @pytest.fixture
 def path(tmp_path):
     path = workbook(tmp_path / "book.xlsx", Data=[HEADERS, [1, 2, 3, 4, 5], [2, 3, 4, 5, 6]])
-    update.record(FileHost(path), Settings("beam", "Data", "y"))
+    update.list_study(FileHost(path), Settings("beam", "Data", "y"))
     return path
 
 
@@ -36,19 +53,18 @@ def type_in(path, **cells):
 
 
 def test_every_setting_has_a_column_and_comes_back(path):
-    assert {field.name for field in FIELDS} == {field.name for field in fields(Settings)}
-    update.record(FileHost(path), FULL)
+    assert all(getattr(FULL, name) != setting.default for name, setting in SETTINGS.items())
+    update.list_study(FileHost(path), FULL)
     assert read_studies(path) == [Settings("beam", "Data", "y"), FULL]
     assert_sound(path)
 
 
-@given(
-    st.lists(st.text('ab ,;"', min_size=1).map(label).filter(bool), min_size=1, max_size=4).map(
-        tuple
-    )
-)
+NAMES = st.text('ab ,;"', min_size=1).map(label).filter(bool)
+
+
+@given(st.lists(NAMES, min_size=1, max_size=4, unique=True).map(tuple))
 def test_any_column_names_survive_in_a_list(names):
-    assert FIELDS[3].read(FIELDS[3].write(names), list) == names
+    assert read_cell(SETTINGS["inputs"], as_cell(names), list) == names
 
 
 @pytest.mark.parametrize(
@@ -113,7 +129,7 @@ def test_recording_a_study_loses_nothing_that_was_typed(path, tmp_path):
     edit(path, annotate)
     [path] = resaved(tmp_path / "again", path)
     for settings in (Settings("beam", "Data", "y", seed=3), Settings("new", "Data", "b")):
-        update.record(FileHost(path), settings)
+        update.list_study(FileHost(path), settings)
     assert_sound(path)
     sheet = openpyxl.load_workbook(path)["xlmodels"]
     expected = {"T6": "note", "V2": "=Data!A2*2", "G7": "slip", "T8": "below", "S6": 3, "A9": "new"}
@@ -127,16 +143,16 @@ def test_recording_a_study_loses_nothing_that_was_typed(path, tmp_path):
 
 def test_a_deleted_column_comes_back_when_it_is_needed(path):
     edit(path, lambda book: book["xlmodels"].delete_cols(5, 2))
-    update.record(FileHost(path), settings := Settings("beam", "Data", "y", group="b"))
+    update.list_study(FileHost(path), settings := Settings("beam", "Data", "y", group="b"))
     assert read_studies(path) == [settings]
 
 
 def test_recording_again_changes_nothing_and_piles_nothing_up(path):
-    update.record(FileHost(path), FULL)
+    update.list_study(FileHost(path), FULL)
     before = parts(path)
-    update.record(FileHost(path), FULL)
+    update.list_study(FileHost(path), FULL)
     assert parts(path) == before
-    update.record(FileHost(path), replace(FULL, seed=1))
+    update.list_study(FileHost(path), replace(FULL, seed=1))
     assert parts(path)["xl/styles.xml"] == before["xl/styles.xml"]
 
 
@@ -148,6 +164,6 @@ def test_any_text_gives_a_valid_name(text):
 
 def test_a_derived_name_never_takes_the_place_of_another_study(path):
     assert study_name("Compressive strength 28 d (MPa)") == "Compre_streng_28_d"
-    update.record(host := FileHost(path), Settings("D", "Data", "D"))
+    update.list_study(host := FileHost(path), Settings("D", "Data", "D"))
     asked = [("Data", "D"), ("Data", "d"), ("Other", "D")]
-    assert [update.name_for(host, *study) for study in asked] == ["D", "d_2", "D_2"]
+    assert [update.name_for(host.snapshot(), *study) for study in asked] == ["D", "d_2", "D_2"]

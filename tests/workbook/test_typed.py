@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.stored import snapshot
 from tests.workbook.support import workbook
 from xlmodels.errors import InputError
 from xlmodels.expression import linear as notation
 from xlmodels.model.model import Model
-from xlmodels.workbook.typed.reading import INPUTS, RULES, TARGET, is_typed, read_typed, typed_model
+from xlmodels.workbook.typed.reading import INPUTS, RULES, TARGET, typed_model
 
 NAMES = ["ET", "MT", "F/C", "F", "D", "d", "ρ l", "E"]
 RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -104,12 +105,9 @@ def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
         Paper=cells(*rules, band=(1, 19.6)),
         Data=[["Condition", "y"], ["dry", 1]],
     )
-    assert [is_typed(path, sheet) for sheet in ("paper", "Data", "Data!A1:B2")] == [
-        True,
-        False,
-        False,
-    ]
-    model = Model.from_bytes(read_typed(path, "Paper").to_bytes())
+    book = snapshot(path)
+    assert book.typed_cells("Data") is book.typed_cells("Data!A1:B2") is None
+    model = Model.from_bytes(typed_model(book.typed_cells("paper"), "Paper").to_bytes())
     rows = [[399.5, 3], [400, 2], [400, 2.5], [10, 1]]
     assert model.predict(rows).tolist() == [400.5, 2, 7.5, 11]
     assert model.interval(rows)[0] == pytest.approx([400.5 - 1 - 19.6, 400.5 - 1 + 19.6])

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.table import Table
 
+from tests.stored import change, read_models, read_studies
 from tests.workbook.support import (
     assert_sound,
     edit,
@@ -21,9 +22,7 @@ from tests.workbook.support import (
     workbook,
 )
 from xlmodels.errors import InputError
-from xlmodels.workbook.embedded import read_models
-from xlmodels.workbook.host import FileHost
-from xlmodels.workbook.setup.writing import read_studies
+from xlmodels.workbook.file_host import FileHost
 
 PATCHED = {"[Content_Types].xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"}
 
@@ -166,7 +165,7 @@ def test_tables_get_numbers_of_their_own(path):
     draft = study()
     draft.book["beam Rows"]["J1"] = "header"
     draft.book["beam Rows"].add_table(Table(displayName="Ours", ref="J1:J2"))
-    FileHost(path).put(draft.to_bytes())
+    FileHost(path).put(change(draft))
     assert_sound(path)
 
 

@@ -1,1 +1,1 @@
-"""The Excel add-in."""
+"""The Excel add-in. An installed add-in's VBA calls `server` and `live` by those names."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import xlwings as xw
 
-from xlmodels.addin.cells.arguments import CellError, Grid, grid
+from xlmodels.addin.cells.arguments import Block, ErrorResult, as_block
 from xlmodels.addin.cells.functions import call
 from xlmodels.addin.cells.library import FILES, Library
 
@@ -29,7 +29,7 @@ def evaluate(name, arguments, full_name, fingerprint, sheet=None):  # type: igno
         if fingerprint is not None and sheet is None:
             return [[False]]
         library = _libraries[full_name] = Library(
-            full_name, fingerprint, () if sheet is None else grid(sheet)
+            full_name, fingerprint, () if sheet is None else as_block(sheet)
         )
     return [packed(call(name, library, *arguments))]
 
@@ -39,7 +39,7 @@ def files_changed():  # type: ignore[no-untyped-def]
     return FILES.changed()
 
 
-def packed(result: Grid) -> list[Any]:
+def packed(result: Block) -> list[Any]:
     """The height, the width, whether all is text, then the cells. Only errors are whole numbers."""
     cells = [_sent(cell) for row in result for cell in row]
     return [len(result), len(result[0]), all(isinstance(cell, str) for cell in cells), *cells]
@@ -47,5 +47,5 @@ def packed(result: Grid) -> list[Any]:
 
 def _sent(cell: Any) -> Any:
     if isinstance(cell, float) and not math.isfinite(cell):
-        cell = CellError.NA
-    return int(cell) if isinstance(cell, CellError) else cell
+        cell = ErrorResult.NA
+    return int(cell) if isinstance(cell, ErrorResult) else cell

@@ -1,5 +1,6 @@
-"""The command line: a thin door onto `jobs`. Imports wait until a command runs, so that `--help` is instant."""
+"""The commands. Each imports its job only when it runs, so that `--help` is instant."""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,13 @@ from typer import Argument, Option
 
 from xlmodels import __version__
 from xlmodels.cli import console
+from xlmodels.cli.options import with_settings
 from xlmodels.errors import InputError
+
+INPUT_AT_FAULT = 2  # the exit status; any other failure gives 1
+# Importing the libraries makes many objects and no garbage. Python's usual 700 would have the
+# collector spend a tenth of a short command on them.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _PLAIN: dict[str, Any] = {
     "no_args_is_help": True,
@@ -26,13 +33,11 @@ Sheet = Annotated[
     str | None,
     Option(help="A sheet, Excel table, defined name or range. Default: the likeliest sheet."),
 ]
-Column = str | None
-Columns = list[str] | None
 
 
 @app.callback(invoke_without_command=True)
 def root(version: Annotated[bool, Option("--version", help="Show the version.")] = False) -> None:
-    """Train validated regression models from a sheet of test results, and serve them as Excel formulas."""
+    """Train validated regression models from a sheet of tests, and serve them as Excel formulas."""
     if version:
         print(f"xlmodels {__version__}")
         raise typer.Exit
@@ -43,11 +48,11 @@ def demo(
     folder: Annotated[Path, Argument(help="Where to put the workbook.")] = Path("xlmodels-demo"),
 ) -> None:
     """Train on 1,030 real concrete tests, and write a workbook to explore."""
-    from xlmodels import jobs
+    from xlmodels.jobs import starting
 
     with console.progress() as progress:
-        path, trained = jobs.demo(folder, progress)
-    console.show_study(trained)
+        path, study = starting.demo(folder, progress)
+    console.show_study(study)
     print(f"Written to {path}")
 
 
@@ -56,70 +61,20 @@ def inspect(
     file: File,
     sheet: Sheet = None,
     target: Annotated[
-        Column, Option(metavar="COL", help="Also show how this column would be trained.")
+        str | None, Option(metavar="COL", help="Also show how this column would be trained.")
     ] = None,
 ) -> None:
     """Show what was read, and the data audit."""
-    from xlmodels import jobs
+    from xlmodels.jobs import inspecting
 
-    for title, table in jobs.inspect(file, sheet, target).items():
+    for title, table in inspecting.inspect(file, sheet, target).items():
         console.show_table(title, table)
 
 
 @app.command()
+@with_settings
 def train(
-    files: Annotated[
-        list[Path], Argument(help="Workbooks, delimited text files, or folders of them.")
-    ],
-    sheet: Sheet = None,
-    target: Annotated[
-        Column, Option(metavar="COL", help="The result to predict. Default: run the setup sheet.")
-    ] = None,
-    inputs: Annotated[
-        Columns, Option("--input", metavar="COL", help="An input. Default: all safe columns.")
-    ] = None,
-    exclude: Annotated[Columns, Option(metavar="COL", help="A column that is no input.")] = None,
-    category: Annotated[
-        Columns, Option(metavar="COL", help="A number column that holds codes.")
-    ] = None,
-    group: Annotated[
-        Column, Option(metavar="COL", help="The source study of each row, or 'none'.")
-    ] = None,
-    skip: Annotated[
-        Column, Option(metavar="COL", help="A column that marks rows to leave out.")
-    ] = None,
-    baseline: Annotated[
-        Column, Option(metavar="COL", help="A design code's prediction, to score and correct.")
-    ] = None,
-    increasing: Annotated[
-        Columns, Option(metavar="COL", help="An input that must not lower the result.")
-    ] = None,
-    decreasing: Annotated[
-        Columns, Option(metavar="COL", help="An input that must not raise the result.")
-    ] = None,
-    name: Annotated[str | None, Option(help="The study's name. Default: after the target.")] = None,
-    recipe: Annotated[
-        str | None, Option(help="standard (the default), hybrid or ensemble.")
-    ] = None,
-    model: Annotated[
-        list[str] | None, Option(help="A model to try, in place of the recipe's.")
-    ] = None,
-    analysis: Annotated[
-        list[str] | None, Option(help="A further analysis, such as shap or sensitivity.")
-    ] = None,
-    draws: Annotated[
-        int | None, Option(help="Random search draws per model; 0 for no tuning.")
-    ] = None,
-    smoter: Annotated[
-        bool | None, Option(help="Balance the training folds. Default: in hybrid only.")
-    ] = None,
-    gate: Annotated[
-        float | None, Option(help="The R² at which hybrid keeps a linear model. Default: 0.9.")
-    ] = None,
-    level: Annotated[
-        float | None, Option(help="Of the prediction interval. Default: 0.95.")
-    ] = None,
-    seed: Annotated[int | None, Option(help="Default: 0.")] = None,
+    files: Annotated[list[Path], Argument(help="Workbooks, text files, or folders of them.")],
     out: Annotated[
         Path | None, Option(metavar="BOOK", help="Write to this copy, not to the file itself.")
     ] = None,
@@ -129,32 +84,31 @@ def train(
     figures: Annotated[
         Path | None, Option(metavar="FOLDER", help="Also save the figures as SVG and PNG.")
     ] = None,
-    workers: Annotated[int, Option("--jobs", help="How many cores to use; -1 for all.")] = -1,
+    jobs: Annotated[int, Option(help="How many cores to use; -1 for all.")] = -1,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the results as JSON.")] = False,
+    **settings: Any,
 ) -> None:
-    """Train and validate models, and write the report, the Calculator and the models into the workbook.
+    """Train and validate models, and add the report, the Calculator and the models to a workbook.
 
-    Options that name columns or models can be repeated.
+    With no --target, the studies that its setup sheet lists are run.
     """
     from xlmodels.jobs import batch
 
-    given = {
-        "name": name, "sheet": sheet, "target": target, "inputs": inputs, "exclude": exclude, "categories": category,
-        "group": group, "skip": skip, "baseline": baseline, "increasing": increasing, "decreasing": decreasing,
-        "recipe": recipe, "models": model, "analyses": analysis, "draws": draws, "smoter": smoter, "gate": gate,
-        "level": level, "seed": seed,
-    }  # fmt: skip
-    order = batch.Order(
-        {field: value for field, value in given.items() if value is not None}, out, save, figures
-    )
+    given = {name: value for name, value in settings.items() if value is not None}
+    order = batch.Order(given, out, save, figures)
     with console.progress() as progress:
-        reports = batch.train_all(files, order, workers, scheduler, progress)
-    (console.show_json if as_json else console.show_reports)(reports)
-    if errors := [report.error for report in reports if report.error]:
-        raise typer.Exit(2 if all(isinstance(error, InputError) for error in errors) else 1)
+        summaries = batch.train_all(files, order, jobs, scheduler, progress)
+    if as_json:
+        console.show_json(summaries)
+    else:
+        console.show_files(summaries)
+    errors = [summary.error for summary in summaries if summary.error]
+    if errors:
+        is_input_at_fault = all(isinstance(error, InputError) for error in errors)
+        raise typer.Exit(INPUT_AT_FAULT if is_input_at_fault else 1)
 
 
 @app.command()
@@ -169,14 +123,14 @@ def predict(
     """Add Prediction, Lower, Upper and Check to the rows of a file."""
     from tempfile import TemporaryDirectory
 
-    from xlmodels import jobs
+    from xlmodels.jobs import loading, predicting
 
     with TemporaryDirectory() as scratch:
         written = out or Path(scratch, "predictions.csv")
-        columns = jobs.predict(jobs.load(model, name), file, written, sheet, level)
+        scores = predicting.predict(loading.load(model, name), file, written, sheet, level)
         if not out:
             print(written.read_text(encoding="utf-8-sig"), end="")
-    console.show_scores(columns, out)
+    console.show_scores(scores, out)
 
 
 @app.command()
@@ -189,10 +143,10 @@ def export(
     name: ModelName = None,
 ) -> None:
     """Write a workbook of native formulas, which needs nothing installed."""
-    from xlmodels import jobs
+    from xlmodels.jobs import exporting, loading
 
-    name, loaded = jobs.load_named(model, name)
-    jobs.export(loaded, out, rows, name)
+    name, loaded = loading.load_named(model, name)
+    exporting.export(loaded, out, rows, name)
     print(f"Written to {out}")
 
 
@@ -202,9 +156,9 @@ def new(
     book: Annotated[Path, Argument(help="The new .xlsx.")],
 ) -> None:
     """Start a workbook from a template."""
-    from xlmodels import jobs
+    from xlmodels.jobs import starting
 
-    jobs.new(template, book)
+    starting.new(template, book)
     print(f"Written to {book}")
 
 
@@ -230,25 +184,25 @@ def doctor() -> None:
     from xlmodels.addin import install
 
     findings = install.doctor()
-    for good, text in findings:
-        print("ok     " if good else "FAULT  ", text, sep="")
-    raise typer.Exit(0 if all(good for good, _ in findings) else 1)
+    for is_good, text in findings:
+        print("ok     " if is_good else "FAULT  ", text, sep="")
+    raise typer.Exit(0 if all(is_good for is_good, _ in findings) else 1)
 
 
 @addin.command()
 def build(out: Annotated[Path, Option(metavar="FILE", help="The .xlam to write.")]) -> None:
     """Build the add-in file without installing it."""
-    from xlmodels.addin.build import xlam as build
+    from xlmodels.addin.build import xlam
 
-    build.build(out)
+    xlam.build(out)
     print(f"Written to {out}")
 
 
 def main() -> None:
-    """Exit status: 0 done, 2 the input is at fault, 1 anything else."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     console.prepare()
     try:
         app(prog_name="xlmodels")
     except InputError as error:
         console.complain(error)
-        raise SystemExit(2) from None
+        raise SystemExit(INPUT_AT_FAULT) from None

@@ -1,23 +1,32 @@
-"""What the command line prints. Results go to stdout; progress and errors go to stderr."""
+"""What the command line prints. Results go to stdout; progress and errors go to stderr.
+
+Libraries are imported where they are used, so that `--help` waits for none.
+"""
 
 from __future__ import annotations
 
 import io
 import json
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xlmodels.errors import InputError
+from xlmodels.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from xlmodels.jobs.batch import Report
-    from xlmodels.jobs.training import Trained
-    from xlmodels.study.workers import Progress
+    from xlmodels.jobs.batch import FileSummary
+    from xlmodels.jobs.predicting import Scores
+    from xlmodels.jobs.training import StudySummary
+
+LOG_WIDTH = 200  # characters, where there is no terminal to ask
+_LEADERBOARD_COLUMNS = ["Model", "R²", "RMSE", "MAE", "Note"]
+_ROW_BY_ROW_TABLES = ("rows", "comparison", "shap")  # too long for the JSON summary
 
 
 def prepare() -> None:
@@ -29,27 +38,28 @@ def prepare() -> None:
 
 def complain(error: Exception, file: Path | None = None) -> None:
     if not isinstance(error, InputError):
-        from traceback import print_exception
-
-        print_exception(error)
-    print("Error: ", f"{file}: " if file else "", error, sep="", file=sys.stderr)
+        traceback.print_exception(error)
+    where = f"{file}: " if file else ""
+    print(f"Error: {where}{error}", file=sys.stderr)
 
 
 @contextmanager
 def progress() -> Iterator[Progress]:
-    """A bar on a terminal, and a line per step in a log."""
+    """A bar on a terminal, and a line for each step in a log."""
+    from rich import progress as bars
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     screen = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
+    description = bars.TextColumn("{task.description}", markup=False)
+    columns = description, bars.BarColumn(), bars.TimeElapsedColumn()
+    with bars.Progress(
+        *columns, console=screen, transient=True, disable=not screen.is_terminal
+    ) as bar:
         task = bar.add_task("Reading", total=None)
 
         def report(done: int, total: int, text: str) -> None:
-            bar.update(
-                task, completed=done, total=total + 1, description=text
-            )  # never complete, so the clock runs on
+            # The bar is never complete, so that its clock runs on.
+            bar.update(task, completed=done, total=total + 1, description=text)
             if not done and not screen.is_terminal:
                 print(text, file=sys.stderr)
 
@@ -59,105 +69,84 @@ def progress() -> Iterator[Progress]:
 def show_table(title: str, table: pd.DataFrame) -> None:
     from rich import box
     from rich.console import Console
-    from rich.table import Column, Table
+    from rich.table import Table
 
-    screen = Console(
-        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200
-    )
-    sides: list[Any] = ["right" if kind.kind in "fiu" else "left" for kind in table.dtypes]
-    columns = (
-        Column(str(name), justify=side, overflow="fold")
-        for name, side in zip(table, sides, strict=True)
-    )
-    shown = Table(
-        *columns, title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD
-    )
+    shown = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    for header, kind in table.dtypes.items():
+        is_number = kind.kind in "fiu"
+        shown.add_column(str(header), justify="right" if is_number else "left", overflow="fold")
     for row in table.astype(object).where(table.notna(), "").itertuples(index=False):
-        shown.add_row(
-            *(f"{value:.6g}" if isinstance(value, float) else str(value) for value in row)
-        )
-    screen.print(shown)
+        shown.add_row(*(f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row))
+    width = None if sys.stdout.isatty() else LOG_WIDTH
+    Console(markup=False, emoji=False, highlight=False, width=width).print(shown)
 
 
-def show_study(trained: Trained) -> None:
-    print(f"Study '{trained.settings.name}'")
-    print(
-        *trained.verdict,
-        *(f"Caution: {caution}" for caution in trained.cautions),
-        sep="\n",
-        end="\n\n",
-    )
-    if "leaderboard" in trained.tables:
-        board = trained.tables["leaderboard"][["Model", "R²", "RMSE", "MAE", "Note"]]
-        show_table(
-            "Held-out scores",
-            board.map(lambda cell: float(f"{cell:.4g}") if isinstance(cell, float) else cell),
-        )
+def show_study(study: StudySummary) -> None:
+    cautions = [f"Caution: {caution}" for caution in study.cautions]
+    print(f"Study '{study.settings.name}'", *study.verdict, *cautions, "", sep="\n")
+    if "leaderboard" in study.tables:
+        scores = study.tables["leaderboard"][_LEADERBOARD_COLUMNS]
+        show_table("Held-out scores", scores.map(_to_four_digits))
 
 
-def show_reports(reports: Sequence[Report]) -> None:
-    for report in reports:
-        for trained in report.studies:
-            show_study(trained)
-        if report.error:
-            complain(report.error, report.file if len(reports) > 1 else None)
+def show_files(files: Sequence[FileSummary]) -> None:
+    for summary in files:
+        for study in summary.studies:
+            show_study(study)
+        if summary.error:
+            complain(summary.error, summary.file if len(files) > 1 else None)
         else:
-            print(f"Written to {report.workbook}")
-    if len(reports) > 1:
-        failed = [str(report.file) for report in reports if report.error]
-        print(
-            f"\n{len(reports) - len(failed)} of {len(reports)} files trained.",
-            end=" " if failed else "\n",
-        )
-        if failed:
-            print("Failed:", ", ".join(failed))
+            print(f"Written to {summary.workbook}")
+    if len(files) > 1:
+        failed = [str(summary.file) for summary in files if summary.error]
+        which = f" Failed: {', '.join(failed)}" if failed else ""
+        print(f"\n{len(files) - len(failed)} of {len(files)} files trained.{which}")
 
 
-def show_json(reports: Sequence[Report]) -> None:
-    studies = [_record(report, trained) for report in reports for trained in report.studies]
-    failed = [
-        {"file": str(report.file), "error": str(report.error)} for report in reports if report.error
-    ]
+def show_json(files: Sequence[FileSummary]) -> None:
+    studies = [_as_json(summary, study) for summary in files for study in summary.studies]
+    failed = [{"file": str(each.file), "error": str(each.error)} for each in files if each.error]
     print(json.dumps({"studies": studies, "failed": failed}, indent=2))
-    for report in reports:
-        if report.error:
-            complain(report.error, report.file)
+    for summary in files:
+        if summary.error:
+            complain(summary.error, summary.file)
 
 
-def show_scores(columns: dict[str, Any], out: Path | None) -> None:
+def show_scores(scores: Scores, out: Path | None) -> None:
+    """A line on how the rows fared. It goes to stderr if the rows themselves went to stdout."""
     import numpy as np
 
-    refused = np.isnan(columns["Prediction"])
-    doubtful = np.count_nonzero(columns["Check"]) - refused.sum()
+    refused = np.isnan(scores.prediction)
+    doubtful = sum(map(bool, scores.check)) - refused.sum()
     parts = [f"{np.sum(~refused):,} of {len(refused):,} rows predicted"]
     if doubtful:
         parts.append(f"{doubtful:,} of them outside what was tested (see Check)")
     if refused.any():
-        parts.append(f"the first refused because {columns['Check'][refused.argmax()]}")
-    if (np.isnan(columns["Lower"]) & ~refused).any():
+        parts.append(f"the first refused because {scores.check[refused.argmax()]}")
+    if (np.isnan(scores.lower) & ~refused).any():
         parts.append("the model has no interval at this level")
-    print(
-        "; ".join(parts) + (f".\nWritten to {out}" if out else "."),
-        file=sys.stdout if out else sys.stderr,
-    )
+    print("; ".join(parts) + ".", file=sys.stdout if out else sys.stderr)
+    if out:
+        print(f"Written to {out}")
 
 
-def _record(report: Report, trained: Trained) -> dict[str, Any]:
-    tables = {
-        name: table
-        for name, table in trained.tables.items()
-        if name not in ("rows", "comparison", "shap")
-    }
+def _to_four_digits(cell: object) -> object:
+    return float(f"{cell:.4g}") if isinstance(cell, float) else cell
+
+
+def _as_json(summary: FileSummary, study: StudySummary) -> dict[str, Any]:
     return {
-        "file": str(report.file),
-        "workbook": str(report.workbook),
-        "name": trained.settings.name,
-        "target": trained.settings.target,
-        "model": trained.model and trained.model.learner,
-        "inputs": trained.model and trained.model.inputs,
-        "verdict": trained.verdict,
-        "cautions": trained.cautions,
+        "file": str(summary.file),
+        "workbook": str(summary.workbook),
+        "name": study.settings.name,
+        "target": study.settings.target,
+        "model": study.model.learner if study.model else None,
+        "inputs": study.model.inputs if study.model else None,
+        "verdict": study.verdict,
+        "cautions": study.cautions,
         "tables": {
-            name: json.loads(table.to_json(orient="records")) for name, table in tables.items()
+            name: json.loads(table.to_json(orient="records"))
+            for name, table in study.tables.items()
+            if name not in _ROW_BY_ROW_TABLES
         },
     }

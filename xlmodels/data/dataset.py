@@ -22,6 +22,7 @@ class Dataset:
     rows: Ints
     groups: pd.Series | None = None
     baseline: str | None = None
+    directions: dict[str, int] = field(default_factory=dict)  # 1 if the result rises with it, or -1
     units: dict[str, str] = field(default_factory=dict)
     fractions: frozenset[str] = frozenset()  # the inputs in which 50% was read as 0.5
     source: str = ""

@@ -20,7 +20,7 @@ from xlmodels.data.layout.body import HEADING
 from xlmodels.data.layout.finder import Layout, find_layout
 from xlmodels.data.readers.delimited import Dialect
 from xlmodels.data.readers.grids import check_aligned, sheet_grid, text_grid
-from xlmodels.data.readers.workbooks import Reader, blaming, is_workbook, open_book
+from xlmodels.data.readers.workbooks import Workbook, blaming, is_workbook
 from xlmodels.errors import InputError
 from xlmodels.names import label, listed
 from xlmodels.xlsx.addresses import Area, area_of, letters
@@ -163,12 +163,20 @@ def read(path: str | Path, sheet: str | None = None, *, wanted: Sequence[str] = 
             check_aligned(grid, layout, dialect, path)
             return replace(_table(grid, layout, path.name), dialect=dialect)
         raise InputError(f"{path.name} is empty.")
-    with open_book(path) as book:
+    return read_workbook(Workbook.open(path), sheet, wanted=wanted)
+
+
+def read_workbook(
+    workbook: Workbook, sheet: str | None = None, *, wanted: Sequence[str] = ()
+) -> Table:
+    """What `read` gives, for a workbook that is open already."""
+    wanted = [name for name in wanted if name]
+    with blaming(workbook.path):
         if sheet is None or sheet == "":
-            return _best_sheet(book, path, wanted)
-        if table := _read_sheet(book, path, *book.locate(label(sheet)), wanted):
+            return _best_sheet(workbook, workbook.path, wanted)
+        if table := _read_sheet(workbook, workbook.path, *workbook.locate(label(sheet)), wanted):
             return table
-    raise InputError(f"'{sheet}' in {path.name} is empty.")
+    raise InputError(f"'{sheet}' in {workbook.path.name} is empty.")
 
 
 def read_table(path: str | Path, sheet: str | None = None) -> pd.DataFrame:
@@ -179,7 +187,7 @@ def read_table(path: str | Path, sheet: str | None = None) -> pd.DataFrame:
     return table.frame
 
 
-def _best_sheet(book: Reader, path: Path, wanted: Sequence[str]) -> Table:
+def _best_sheet(book: Workbook, path: Path, wanted: Sequence[str]) -> Table:
     def merit(table: Table) -> tuple[int, int]:
         """Beyond a fair size, a larger table is no likelier to be the data."""
         numbers = sum(
@@ -211,7 +219,7 @@ def _best_sheet(book: Reader, path: Path, wanted: Sequence[str]) -> Table:
 
 
 def _read_sheet(
-    book: Reader, path: Path, sheet: str, area: Area, wanted: Sequence[str]
+    book: Workbook, path: Path, sheet: str, area: Area, wanted: Sequence[str]
 ) -> Table | None:
     grid = sheet_grid(book, sheet).within(area)
     if not (layout := find_layout(grid, wanted)):

@@ -19,8 +19,8 @@ CREDIT = (
 )
 
 
-def write_demo(path: Path) -> Settings:
-    """Write the 1,030 tests and a setup sheet that lists the study, which is returned."""
+def write_demo(path: Path) -> None:
+    """Write the 1,030 tests and a setup sheet that lists the study."""
     headers, *rows = csv.reader(
         files(__package__).joinpath("concrete.csv").read_text(encoding="utf-8").splitlines()
     )
@@ -34,4 +34,3 @@ def write_demo(path: Path) -> Settings:
     settings = Settings(name="concrete", sheet=DATA, target=headers[-1])
     add_setup(draft, [settings])
     replace_file(path, draft.to_bytes())
-    return settings

@@ -1,49 +1,49 @@
-"""Headless training of many files, here or on a cluster. One bad file does not stop the others."""
+"""Training many files, here or on a cluster. One bad file does not stop the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from joblib import parallel_config
 
 from xlmodels.errors import InputError
-from xlmodels.jobs.training import Trained, Training
-from xlmodels.names import listed, match
-from xlmodels.study.settings import Settings
-from xlmodels.study.workers import Progress
-from xlmodels.workbook.companion.refresh import is_companion
-from xlmodels.workbook.host import FileHost
-from xlmodels.workbook.naming import SUFFIXES
-from xlmodels.workbook.setup.writing import read_studies
-from xlmodels.workbook.typed.reading import is_typed
+from xlmodels.jobs.training import StudySummary, train
+from xlmodels.progress import Progress
+from xlmodels.workbook.companion.refresh import is_companion_file
+from xlmodels.workbook.file_host import FileHost
+from xlmodels.xlsx.suffixes import SUFFIXES, is_xlsx
 
-SOURCES = (*SUFFIXES, ".xls", ".xlsb", ".ods", ".csv", ".tsv")
+SOURCES = (*SUFFIXES, ".xls", ".xlsb", ".ods", ".csv", ".tsv")  # what is taken from a folder
+SCHEDULER_SECONDS = 10  # to wait for a cluster's answer
 
 
 @dataclass(frozen=True)
 class Order:
-    """What to do with each file. `given` are the fields of `Settings` that the user set."""
+    """What to do with each file: `out` is as for `FileHost`, and the rest as for `train`."""
 
-    given: dict[str, Any]
+    given: Mapping[str, Any]
     out: Path | None = None
     save: Path | None = None
     figures: Path | None = None
 
 
 @dataclass(frozen=True)
-class Report:
+class FileSummary:
+    """The workbook that was written for a file, with its studies, or else the error."""
+
     file: Path
     workbook: Path | None = None
-    studies: list[Trained] = field(default_factory=list)
+    studies: list[StudySummary] = field(default_factory=list)
     error: Exception | None = None
 
 
 def train_all(
-    paths: Sequence[Path], order: Order, workers: int, scheduler: str | None, progress: Progress
-) -> list[Report]:
-    files = list(dict.fromkeys(file for path in paths for file in _files(path)))
+    paths: Sequence[Path], order: Order, jobs: int, scheduler: str | None, progress: Progress
+) -> list[FileSummary]:
+    """Train each file, and each source in each folder. `scheduler` is a Dask cluster's address."""
+    files = list(dict.fromkeys(file for path in paths for file in _sources(path)))
     if len(files) > 1 and (order.out or order.save):
         raise InputError(
             "--out and --save name one file, so they cannot be used when training several."
@@ -52,78 +52,57 @@ def train_all(
         raise InputError(
             f"--save takes a model file such as beam.xlmodel, not '{order.save.name}'."
         )
-    reports = []
-    with _cluster(scheduler):
+    summaries = []
+    with _on_cluster(scheduler):
         for file in files:
-            figures = (
-                order.figures / file.stem if order.figures and len(files) > 1 else order.figures
-            )
-            try:
-                reports.append(_train(file, order, figures, workers, progress))
-            except Exception as error:
-                reports.append(Report(file, error=error))
-    return reports
+            own_order = order
+            if order.figures and len(files) > 1:
+                own_order = replace(order, figures=order.figures / file.stem)
+            summaries.append(_train_file(file, own_order, jobs, progress))
+    return summaries
 
 
-def _train(
-    file: Path, order: Order, figures: Path | None, workers: int, progress: Progress
-) -> Report:
-    host = FileHost(file, order.out)
-    host.check()
-    studies = _studies(host.path, order.given)
-    if order.save and len(studies) > 1:
-        raise InputError(
-            f"--save takes one model: choose {listed([study.name for study in studies], 'or')} with --name."
+def _train_file(file: Path, order: Order, jobs: int, progress: Progress) -> FileSummary:
+    try:
+        host = FileHost(file, order.out)
+        studies = train(
+            host, order.given, jobs=jobs, progress=progress, figures=order.figures, save=order.save
         )
-    trained = Training(host, bool(order.given), workers, progress, figures).run(studies)
-    if order.save and trained[0].model:
-        trained[0].model.save(order.save)
-    return Report(file, host.out, trained)
+    except Exception as error:
+        return FileSummary(file, error=error)
+    return FileSummary(file, host.out, studies)
 
 
-def _studies(path: Path, given: dict[str, Any]) -> list[Settings]:
-    """A target or a typed-in model sets up a study. Else the options change the listed studies, or the named one."""
-    if "target" in given or ("sheet" in given and is_typed(path, given["sheet"])):
-        return [Settings.of(**given)]
-    studies = {study.name: study for study in read_studies(path)}
-    names = [match(given["name"], studies, "study")] if "name" in given and studies else studies
-    if len(names) > 1 and given.keys() & {"sheet", *Settings().columns}:
-        raise InputError(
-            f"Say which study that sheet or column is for: {listed(names, 'or')}, with --name."
-        )
-    return [Settings.of(**vars(studies[name]) | given | {"name": name}) for name in names]
-
-
-def _files(path: Path) -> list[Path]:
+def _sources(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found = [
+    files = [
         file
         for file in sorted(path.iterdir())
-        if file.suffix.lower() in SOURCES and file.name[0] not in "~."
+        if file.suffix.lower() in SOURCES and not file.name.startswith(("~", "."))  # nor locks
     ]
-    if not found:
+    if not files:
         raise InputError(f"There is no workbook or CSV file in {path}.")
-    # Training beams.csv writes beams.xlsx, which is then no source of its own.
-    others = [file for file in found if file.suffix.lower() not in SUFFIXES]
-    return [
-        file
-        for file in found
-        if not any(
-            file.stem.startswith(other.stem) and is_companion(file, other) for other in others
-        )
-    ]
+
+    def is_companion(file: Path) -> bool:
+        """Training beams.csv writes beams.xlsx, which is then no source of its own."""
+        sources = [
+            other for other in files if not is_xlsx(other) and file.stem.startswith(other.stem)
+        ]
+        return is_xlsx(file) and any(is_companion_file(file, source) for source in sources)
+
+    return [file for file in files if not is_companion(file)]
 
 
 @contextmanager
-def _cluster(address: str | None) -> Iterator[None]:
+def _on_cluster(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
     try:
-        from distributed import Client
+        from distributed import Client  # an optional extra
 
-        client = Client(address, timeout=10)
+        client = Client(address, timeout=SCHEDULER_SECONDS)
     except ImportError as error:
         raise InputError(
             "--scheduler needs Dask. Install xlmodels with its 'cluster' extra."

@@ -1,8 +1,9 @@
 """From a workbook's studies to their sheets and models, written back into it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,26 +11,27 @@ from xlmodels.data.dataset import Dataset
 from xlmodels.data.selection.select import LEAST_ROWS, select
 from xlmodels.errors import InputError
 from xlmodels.model.model import Model
-from xlmodels.names import find
-from xlmodels.sheets.calculator.calculator import add_calculator, check_previous
+from xlmodels.names import find, listed, match
+from xlmodels.progress import Progress
+from xlmodels.sheets.calculator.calculator import add_calculator
+from xlmodels.sheets.figures.gallery import save_figures
 from xlmodels.sheets.report.report import add_report
 from xlmodels.study.run import run_study
-from xlmodels.study.settings import Settings
-from xlmodels.study.workers import Progress
+from xlmodels.study.settings import COLUMN_SETTINGS, Settings
 from xlmodels.workbook import update
-from xlmodels.workbook.host import Host, read_data
-from xlmodels.workbook.naming import BESIDE
-from xlmodels.workbook.typed.reading import is_typed, read_typed
+from xlmodels.workbook.embedded import EQUATION_SUFFIX
+from xlmodels.workbook.host import Host
+from xlmodels.workbook.snapshot import Snapshot
+from xlmodels.workbook.typed.reading import typed_model
 from xlmodels.xlsx.draft import Draft
 
-Source = (
-    Dataset | Model | None
-)  # a study's data, its typed-in model, or None while it has too few results
+# These name something in one study's data, so they cannot be given to several studies at once.
+_OF_ONE_STUDY = {"sheet", *COLUMN_SETTINGS}
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
-    """What became of one study. Without a `model` it was passed over, and the verdict says why."""
+class StudySummary:
+    """What a door shows of one study. With no `model` it was passed over, as the verdict says."""
 
     settings: Settings
     model: Model | None
@@ -38,93 +40,152 @@ class Trained:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
+class _Prepared(NamedTuple):
+    """A study's settings in full, and its data or typed-in model. None while it has few results."""
+
+    settings: Settings
+    source: Dataset | Model | None
+
+
+def train(
+    host: Host,
+    given: Mapping[str, Any] | None = None,
+    *,
+    jobs: int = -1,
+    progress: Progress | None = None,
+    figures: Path | None = None,
+    save: Path | None = None,
+) -> list[StudySummary]:
+    """Train the studies of the setup sheet, and store each as soon as it is done.
+
+    `given` are fields of `Settings`, which are recorded on that sheet. A target, or a sheet with a
+    typed-in model, sets up one study. Other settings change the named study, or else all of them.
+    The figures are also saved in the folder `figures`, and the one study's model as `save`.
+    """
+    host.check()
+    snapshot = host.snapshot()
+    studies = _studies(snapshot, given or {})
+    if save and len(studies) > 1:
+        names = listed([study.name for study in studies], "or")
+        raise InputError(f"--save takes one model: choose {names} with --name.")
+    # Every study is read before any is trained, so that a slip does not surface after minutes.
+    prepared = _prepare_all(snapshot, studies)
+    trainer = _Trainer(host, bool(given), jobs, progress, figures)
+    summaries = [trainer.train(study) for study in prepared]
+    if save and summaries[0].model:
+        summaries[0].model.save(save)
+    return summaries
+
+
+def set_up(host: Host, sheet: str, target: str) -> str:
+    """List a study on the setup sheet, unless it is there already. Returns its name."""
+    snapshot = host.snapshot()
+    name = update.name_for(snapshot, sheet, target)
+    if name.lower() not in (study.name.lower() for study in snapshot.listed_studies):
+        update.check(snapshot, name)
+        update.list_study(host, Settings(name, sheet, target))
+    return name
+
+
+def _studies(snapshot: Snapshot, given: Mapping[str, Any]) -> list[Settings]:
+    if "target" in given or ("sheet" in given and snapshot.typed_cells(given["sheet"])):
+        return [Settings(**given)]
+    studies = {study.name: study for study in snapshot.listed_studies}
+    if not studies:
+        raise InputError(
+            "No study is listed in the setup sheet. Name a target column to set one up."
+        )
+    names = [match(given["name"], studies, "study")] if "name" in given else list(studies)
+    if len(names) > 1 and _OF_ONE_STUDY & given.keys():
+        raise InputError(
+            f"Say which study that sheet or column is for: {listed(names, 'or')}, with --name."
+        )
+    return [replace(studies[name], **{**given, "name": name}) for name in names]
+
+
+def _prepare_all(snapshot: Snapshot, studies: list[Settings]) -> list[_Prepared]:
+    is_one_of_several = len(studies) > 1
+    prepared = []
+    for study in studies:
+        try:
+            prepared.append(_prepare(snapshot, study, may_wait=is_one_of_several))
+        except InputError as error:
+            if not is_one_of_several:
+                raise
+            raise InputError(f"Study '{study.name}': {error}") from error
+    if all(study.source is None for study in prepared):
+        raise InputError(
+            f"No listed study has {LEAST_ROWS} test results yet. Fill in the data sheet first."
+        )
+    for settings, _ in prepared:
+        update.check(snapshot, settings.name)
+    return prepared
+
+
+def _prepare(snapshot: Snapshot, settings: Settings, may_wait: bool) -> _Prepared:
+    source: Dataset | Model
+    sheet = settings.sheet
+    if sheet and (cells := snapshot.typed_cells(sheet)):
+        source = typed_model(cells, sheet)
+        if settings.target and not find(settings.target, [source.target]):
+            raise InputError(
+                f"The model on '{sheet}' predicts '{source.target}', not '{settings.target}'."
+            )
+    else:
+        table = snapshot.table(sheet, [settings.target, *settings.inputs])
+        results = table.column(settings.target)
+        if may_wait and (results.filled | results.unreadable).sum() < LEAST_ROWS:
+            return _Prepared(settings, None)
+        source = select(table, **settings.columns)
+        settings = replace(settings, sheet=sheet or table.sheet, target=source.target)
+    name = settings.name or update.name_for(snapshot, settings.sheet, source.target)
+    return _Prepared(replace(settings, name=name), source)
+
+
 @dataclass(frozen=True)
-class Training:
-    """With `record`, each study's settings are written to the setup sheet. `figures` is a folder to save them in."""
-
+class _Trainer:
     host: Host
-    record: bool = False
-    jobs: int = -1
-    progress: Progress | None = None
-    figures: Path | None = None
+    records_settings: bool
+    jobs: int
+    progress: Progress | None
+    figures: Path | None
 
-    def run(self, studies: Sequence[Settings]) -> list[Trained]:
-        """Every study is read before any is trained, so that a slip in the last does not surface after minutes."""
-        if not studies:
-            raise InputError(
-                "No study is listed in the setup sheet. Name a target column to set one up."
-            )
-        prepared = []
-        for study in studies:
-            try:
-                prepared.append(self._prepare(study.checked(), may_wait=len(studies) > 1))
-            except InputError as error:
-                raise InputError(
-                    f"Study '{study.name}': {error}" if len(studies) > 1 else str(error)
-                ) from error
-        if all(source is None for _, source in prepared):
-            raise InputError(
-                f"No listed study has {LEAST_ROWS} test results yet. Fill in the data sheet first."
-            )
-        for study, _ in prepared:
-            update.check(self.host, study.name)
-            check_previous(self.host.path, study.name)
-        return [self._train(study, source) for study, source in prepared]
-
-    def _prepare(self, settings: Settings, may_wait: bool) -> tuple[Settings, Source]:
-        """The study's settings in full, and its source."""
-        host, sheet = self.host, settings.sheet
-        source: Dataset | Model
-        if sheet and is_typed(host.path, sheet):
-            source = read_typed(host.path, sheet)
-            if settings.target and not find(settings.target, [source.target]):
-                raise InputError(
-                    f"The model on '{sheet}' predicts '{source.target}', not '{settings.target}'."
-                )
-        else:
-            table = read_data(host, sheet, (settings.target, *settings.inputs))
-            column = table.column(settings.target)
-            if may_wait and (column.filled | column.unreadable).sum() < LEAST_ROWS:
-                return settings, None
-            source = select(table, **settings.columns)
-            settings = replace(settings, sheet=sheet or table.sheet, target=source.target)
-        return replace(
-            settings, name=settings.name or update.name_for(host, settings.sheet, source.target)
-        ), source
-
-    def _train(self, settings: Settings, source: Source) -> Trained:
+    def train(self, study: _Prepared) -> StudySummary:
+        settings, source = study
+        if isinstance(source, Dataset):
+            return self._train_on(source, settings)
         if source is None:
-            return Trained(
-                settings, None, [f"Passed over: '{settings.target}' has too few results yet."]
-            )
-        if isinstance(source, Model):
-            self._store(settings, Draft(), source, None)
-            return Trained(
-                settings,
-                source,
-                ["The typed-in model was stored. It was not tested against data here."],
-            )
-        results, draft = run_study(source, settings, self.jobs, self.progress), Draft()
+            verdict = f"Passed over: '{settings.target}' has too few results yet."
+        else:
+            self._store(settings, Draft(), source, equation=None)
+            verdict = "The typed-in model was stored. It was not tested against data here."
+        return StudySummary(settings, source, [verdict])
+
+    def _train_on(self, dataset: Dataset, settings: Settings) -> StudySummary:
+        findings = run_study(dataset, settings, self.jobs, self.progress)
         if self.progress:
             self.progress(0, 1, "Writing the report")
-        add_report(draft, settings.name, results)
-        # An equation that wins goes under both names, so that formulas which call either survive retraining.
-        model = results.model
-        self._store(
-            settings, draft, model, model if model.learner == "equation" else results.equation
-        )
+        draft = Draft()
+        add_report(draft, settings.name, findings)
+        model = findings.model
+        # An equation that wins goes under both names, so that formulas which call either survive.
+        equation = model if model.learner == "equation" else findings.equation
+        self._store(settings, draft, model, equation)
         if self.figures:
-            from xlmodels.sheets.figures.gallery import save_figures
-
-            save_figures(results, self.figures, settings.name)
-        return Trained(settings, model, results.verdict, results.cautions, results.tables)
+            save_figures(findings, self.figures, settings.name)
+        return StudySummary(settings, model, findings.verdict, findings.cautions, findings.tables)
 
     def _store(
         self, settings: Settings, draft: Draft, model: Model, equation: Model | None
     ) -> None:
         name = settings.name
+        snapshot = self.host.snapshot()  # another, if the workbook was saved meanwhile
+        previous = snapshot.calculators(name)
         add_calculator(
-            draft, name, model, level=settings.level, previous=self.host.path, equation=equation
+            draft, name, model, level=settings.level, previous=previous, equation=equation
         )
-        models = {name: model} | ({name + BESIDE: equation} if equation else {})
-        update.store(self.host, name, draft, models, settings if self.record else None)
+        models = {name: model}
+        if equation:
+            models[name + EQUATION_SUFFIX] = equation
+        recorded = settings if self.records_settings else None
+        self.host.put(update.study_change(snapshot, name, draft, models, recorded))

@@ -284,6 +284,14 @@ class Model:
             refused |= self._limits.refused(raw).any(axis=1) | np.isnan(raw).all(axis=1)
         return np.where(np.isinf(raw) | refused[:, None], np.nan, raw), refused
 
+    def predict_with_interval(self, rows: Any, level: float) -> tuple[Floats, Floats]:
+        """What `predict` and `interval` give, for the work of one of them."""
+        offsets = self._band.offsets(level)
+        raw, refused = self.read(rows)
+        prediction = self.fitted(raw)
+        bounds = self._band.bounds(raw, prediction, *offsets)
+        return _voided(prediction, refused), _voided(bounds, refused)
+
     def contributions(self, rows: Any, strict: bool = True) -> Floats:
         """What `explain` gives, as an array."""
         raw, refused = self.read(rows, strict)

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from xlmodels.expression.worksheet import MOST_CHARACTERS, MOST_LET_NAMES, MOST_PARAMETERS
-from xlmodels.native.program import Program, Step, reference, referred, resolved
-from xlmodels.native.translate import Result
+from xlmodels.native.program import Program, Result, Step, reference, referred, resolved
 from xlmodels.xlsx.naming import LIKE_R1C1, defined_name
 
 LONGEST_PARAMETER = 24  # characters; every link repeats its parameters
@@ -23,13 +22,13 @@ class Lambda(NamedTuple):
 
     name: str
     formula: str
-    result: str = ""
+    result: Result | None = None
 
 
 def lambdas(
     name: str, inputs: Sequence[str], order: Sequence[int], program: Program
 ) -> list[Lambda]:
-    """A function for each result, then the chain. None if there are too many inputs for a LAMBDA.
+    """A function for each result, then the chain. Empty if a LAMBDA cannot take so many inputs.
 
     The functions take the `inputs` in `order`.
     """
@@ -40,13 +39,17 @@ def lambdas(
     passed = ",".join(parameters)
     functions = []
     for which, result in enumerate(program.results, 1):
-        suffix = "" if result == Result.PREDICTION else result.lower()
         formula = f"_xlfn.LAMBDA({taken},{_link_name(name, 1)}({which},{passed}))"
-        functions.append(Lambda(defined_name(name, suffix), formula, result))
+        functions.append(Lambda(defined_name(name, function_suffix(result)), formula, result))
 
     chain = _Chain(name, program).links()
     all_fit = all(len(each.formula) < MOST_CHARACTERS for each in functions + chain)
     return functions + chain if chain and all_fit else []
+
+
+def function_suffix(result: Result) -> str:
+    """What follows a study's name in the name of a result's function."""
+    return "" if result == Result.PREDICTION else result.lower()
 
 
 def _parameters(inputs: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ steps and inputs by placeholders.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -15,6 +16,17 @@ from xlmodels.native.tables import Tables
 
 ROOM = 4000  # characters for one step, which leaves a LAMBDA as many again for its parameters
 _REFERENCE = re.compile("\x01(\\d+)\x02")
+
+
+class Result(StrEnum):
+    """What the formulas give, by the header that each has on a sheet."""
+
+    PREDICTION = "Prediction"
+    LOWER = "Lower"
+    UPPER = "Upper"
+    CHECK = "Check"
+    CHARACTERISTIC = "Characteristic"
+    RULE = "Rule"
 
 
 @dataclass(frozen=True)
@@ -27,7 +39,7 @@ class Step:
 
 
 class Program:
-    """Steps by number, and the `results` by title. The first `width` numbers are the input cells.
+    """Steps by number, and the `results`. The first `width` numbers are the input cells.
 
     Once a `gate` is set, later steps are worked out only in rows where it is 1. Elsewhere they
     are "", or the gate's error if it has one.
@@ -37,7 +49,7 @@ class Program:
         self.width = width
         self.tables = tables
         self.steps: dict[int, Step] = {}
-        self.results: dict[str, Term] = {}
+        self.results: dict[Result, Term] = {}
         self.gate: Term | None = None
         self._steps_by_text: dict[str, Term] = {}
         self._vectors_by_texts: dict[tuple[str, ...], str] = {}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from enum import StrEnum
 
 import numpy as np
 
@@ -12,21 +11,9 @@ from xlmodels.expression.worksheet import NOT_AVAILABLE, Term, number
 from xlmodels.model.intervals import Band
 from xlmodels.model.model import Model
 from xlmodels.native.inputs import Rows, read_inputs
-from xlmodels.native.program import Program
+from xlmodels.native.program import Program, Result
 from xlmodels.native.tables import Tables
 from xlmodels.native.writer import FormulaWriter
-
-
-class Result(StrEnum):
-    """What the formulas give, by the header that each has on a sheet."""
-
-    PREDICTION = "Prediction"
-    LOWER = "Lower"
-    UPPER = "Upper"
-    CHECK = "Check"
-    CHARACTERISTIC = "Characteristic"
-    RULE = "Rule"
-
 
 _NO_BOUND = Term("NA()", np.array([NOT_AVAILABLE], object))
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from xlmodels.data.dataset import Dataset
 from xlmodels.model.model import Model
+from xlmodels.progress import Progress
 from xlmodels.study import headers
 from xlmodels.study.analyses import ANALYSES
 from xlmodels.study.assessment import assess
@@ -19,7 +20,7 @@ from xlmodels.study.study import Study
 from xlmodels.study.tables import validation_tables
 from xlmodels.study.validation import Plan, Trial
 from xlmodels.study.verdict import cautions, verdict
-from xlmodels.study.workers import Progress, workers
+from xlmodels.study.workers import workers
 
 
 def run_study(
@@ -29,7 +30,6 @@ def run_study(
 
     `jobs` is the number of cores to use, or -1 for all.
     """
-    settings = settings.checked()
     recipe = RECIPES[settings.recipe]
     study = Study(dataset, settings, recipe, progress)
     wanted = {*recipe.analyses, *settings.analyses}
@@ -56,7 +56,7 @@ def run_study(
 
 def fit_model(dataset: Dataset, settings: Settings, jobs: int = -1) -> Model:
     """The model alone, by the default recipe. It is validated only so far as its intervals need."""
-    study = Study(dataset, settings.checked(), RECIPES[DEFAULT_RECIPE])
+    study = Study(dataset, settings, RECIPES[DEFAULT_RECIPE])
     with workers(jobs, processes=_may_search(study)):
         return _try_models(study).model
 

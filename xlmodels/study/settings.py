@@ -1,88 +1,242 @@
-"""What a user can set for one study: a row of the setup sheet, or the options of `train`."""
+"""What a user can set for one study.
 
-from dataclasses import dataclass, replace
+Each setting is declared once, as a field of `Settings`. Its option on the command line, its column
+on the setup sheet, its help and its checks all follow from that. This module imports no library,
+so that `--help` is instant.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from enum import Enum, auto
+from numbers import Real
 from typing import Any
 
 from xlmodels.errors import InputError
+from xlmodels.learn.catalogue import CATALOGUE
 from xlmodels.names import match
+from xlmodels.study.analyses import ANALYSES
+from xlmodels.study.recipes import DEFAULT_RECIPE, RECIPES
 
-MODELS = (
-    "linear", "lasso", "ridge", "m5p", "m5p-lasso", "m5p-ridge", "svr", "mlp", "forest", "adaboost", "xgboost",
-    "lightgbm", "equation", "gp", "blend",
-)  # fmt: skip
-RECIPES = ("standard", "hybrid", "ensemble")
-ANALYSES = (
-    "statistics",
-    "outliers",
-    "correlation",
-    "comparison",
-    "sensitivity",
-    "shap",
-    "dependence",
-)
+
+class Kind(Enum):
+    """What a setting's value is."""
+
+    TEXT = auto()
+    SHEET = auto()  # a sheet, an Excel table, a defined name or a range
+    COLUMN = auto()  # the name of a column of the data
+    CHOICE = auto()
+    NUMBER = auto()
+    FLAG = auto()
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The numbers that a setting takes."""
+
+    least: float
+    most: float
+    whole: bool = False
+
+    def __str__(self) -> str:
+        kind = "a whole number" if self.whole else "a number"
+        return f"{kind} from {self.least:,} to {self.most:,}"
+
+    def hold(self, value: object) -> bool:
+        if not isinstance(value, Real) or not self.least <= float(value) <= self.most:
+            return False
+        return float(value).is_integer() or not self.whole
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How one setting is offered and checked.
+
+    `header` heads its column on the setup sheet. `word` names one value of it: that is its option,
+    and what messages call it. `unset` says what happens if it is left out. A setting whose
+    `default` is a tuple takes any number of values.
+    """
+
+    header: str
+    word: str
+    kind: Kind
+    help: str
+    unset: str = ""
+    default: Any = None
+    choices: tuple[str, ...] = ()
+    limits: Limits | None = None
+    width: int = 15  # of its column, in characters
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.default, tuple)
+
+    def checked(self, value: Any) -> Any:
+        """`value` as we spell it, or an error that names what is wrong."""
+        if value is None:
+            return self.default
+        if self.is_list:
+            values = [value] if isinstance(value, str) else value
+            return tuple(dict.fromkeys(map(self._checked_one, values)))
+        return self._checked_one(value)
+
+    def _checked_one(self, value: Any) -> Any:
+        if self.choices:
+            return match(value, self.choices, self.word)
+        if self.limits is None:
+            return value
+        if not self.limits.hold(value):
+            example = f", such as {self.default}" if self.default else ""
+            raise InputError(f"The {self.word} must be {self.limits}{example}, not {value!r}.")
+        return int(value) if self.limits.whole else float(value)  # a sheet gives 100 as 100.0
+
+
+def _setting(header: str, word: str, kind: Kind, help: str, **more: Any) -> Any:
+    setting = Setting(header, word, kind, help, **more)
+    return field(default=setting.default, metadata={"setting": setting})
+
+
+def _columns(header: str, word: str, help: str, **more: Any) -> Any:
+    return _setting(header, word, Kind.COLUMN, help, default=(), **more)
+
+
+def _choices(header: str, word: str, help: str, choices: Iterable[str], **more: Any) -> Any:
+    return _setting(header, word, Kind.CHOICE, help, choices=tuple(choices), **more)
+
+
+def _number(header: str, word: str, help: str, limits: Limits, **more: Any) -> Any:
+    return _setting(header, word, Kind.NUMBER, help, limits=limits, width=13, **more)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A setting left empty or None is chosen from the data or by the recipe."""
+    """One study's settings, in the order of the setup sheet. They are checked on being made.
 
-    name: str = ""
-    sheet: str | None = None  # a sheet, an Excel table, a defined name or a range
-    target: str = ""
-    inputs: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    categories: tuple[str, ...] = ()  # number columns whose values are codes
-    group: str | None = None  # "none" says that there is no group
-    skip: str | None = None  # a column that marks the rows to leave out
-    baseline: str | None = None
-    increasing: tuple[str, ...] = ()
-    decreasing: tuple[str, ...] = ()
-    recipe: str = "standard"
-    models: tuple[str, ...] = ()
-    analyses: tuple[str, ...] = ()  # added to the recipe's own
-    draws: int | None = None  # of random search, per model; 0 keeps the defaults
-    smoter: bool | None = None
-    gate: float = 0.90  # the validated R² at which `hybrid` stops with a linear model
-    level: float = 0.95
-    seed: int = 0
+    None stands for the default, and one name for a list of one.
+    """
 
-    @classmethod
-    def of(cls, **given: Any) -> "Settings":
-        """Settings from loosely typed values: None keeps the default, and one name may stand for a list."""
-        values = {field: value for field, value in given.items() if value is not None}
-        for field, value in values.items():
-            if getattr(cls, field, None) == ():
-                values[field] = (value,) if isinstance(value, str) else tuple(value)
-        return cls(**values)
+    name: str = _setting(
+        "Name",
+        "name",
+        Kind.TEXT,
+        "The study's name, of up to 18 characters. It starts the names of its sheets.",
+        unset="after the target",
+        default="",
+        width=16,
+    )
+    sheet: str | None = _setting(
+        "Data sheet",
+        "sheet",
+        Kind.SHEET,
+        "A sheet, an Excel table, a defined name or a range. Or a sheet with a typed-in model.",
+        unset="the likeliest sheet",
+        width=20,
+    )
+    target: str = _setting(
+        "Target",
+        "target",
+        Kind.COLUMN,
+        "The column of measured results to predict.",
+        default="",
+        width=26,
+    )
+    inputs: tuple[str, ...] = _columns(
+        "Inputs",
+        "input",
+        "The columns to predict from.",
+        unset="every column that is safe to use",
+        width=48,
+    )
+    exclude: tuple[str, ...] = _columns(
+        "Exclude",
+        "exclude",
+        "Columns that must not be inputs, such as other measured results.",
+        width=20,
+    )
+    group: str | None = _setting(
+        "Group",
+        "group",
+        Kind.COLUMN,
+        "The column that names each row's source study, or: none.",
+        unset="look for one",
+        width=17,
+    )
+    recipe: str = _choices(
+        "Recipe",
+        "recipe",
+        "standard: most accurate. hybrid: equations. ensemble: tuned trees.",
+        RECIPES,
+        default=DEFAULT_RECIPE,
+        width=17,
+    )
+    models: tuple[str, ...] = _choices(
+        "Models", "model", "The models to try.", CATALOGUE, unset="the recipe's own", default=()
+    )
+    analyses: tuple[str, ...] = _choices(
+        "Analyses", "analysis", "Analyses to add to the recipe's own.", ANALYSES, default=()
+    )
+    skip: str | None = _setting(
+        "Leave out", "skip", Kind.COLUMN, "A column in which you mark the rows to leave out."
+    )
+    categories: tuple[str, ...] = _columns(
+        "Categories", "category", "Columns whose numbers are codes, not amounts."
+    )
+    baseline: str | None = _setting(
+        "Baseline",
+        "baseline",
+        Kind.COLUMN,
+        "A column with a design code's prediction, to score and improve on.",
+    )
+    increasing: tuple[str, ...] = _columns(
+        "Increasing", "increasing", "Inputs with which the target can only rise."
+    )
+    decreasing: tuple[str, ...] = _columns(
+        "Decreasing", "decreasing", "Inputs with which the target can only fall."
+    )
+    draws: int | None = _number(
+        "Draws",
+        "draws",
+        "Tuning trials per model, or 0 for none.",
+        Limits(0, 10_000, whole=True),
+        unset="as the recipe says",
+    )
+    smoter: bool | None = _setting(
+        "SMOTER",
+        "smoter",
+        Kind.FLAG,
+        "Add synthetic rows of rare results.",
+        unset="as the recipe says",
+    )
+    gate: float = _number(
+        "Gate",
+        "gate",
+        "The R² at which hybrid settles for a linear model.",
+        Limits(0, 1),
+        default=0.9,
+    )
+    level: float = _number(
+        "Level",
+        "level",
+        "The share of results that intervals should hold.",
+        Limits(0.5, 0.99999),  # a higher level would need more rows than are calibrated on
+        default=0.95,
+    )
+    seed: int = _number(
+        "Seed",
+        "seed",
+        "One seed always gives one result.",
+        Limits(0, 2**31 - 1, whole=True),  # the libraries take no larger one
+        default=0,
+    )
+
+    def __post_init__(self) -> None:
+        for name, setting in SETTINGS.items():
+            object.__setattr__(self, name, setting.checked(getattr(self, name)))
 
     @property
     def columns(self) -> dict[str, Any]:
-        """The settings that say which column does what."""
-        roles = ("target", "inputs", "exclude", "categories", "group", "skip", "baseline")
-        return {role: getattr(self, role) for role in roles}
-
-    def checked(self) -> "Settings":
-        """These settings with the names spelt as we spell them, or an error that names the one at fault."""
-        if not 0.5 <= self.level < 1:
-            raise InputError(
-                f"The level must be at least 0.5 and below 1, such as 0.95, not {self.level!r}."
-            )
-        if not 0 <= self.gate <= 1:
-            raise InputError(f"The gate is an R² from 0 to 1, such as 0.9, not {self.gate!r}.")
-        return replace(
-            self,
-            recipe=match(self.recipe, RECIPES, "recipe"),
-            models=tuple(dict.fromkeys(match(name, MODELS, "model") for name in self.models)),
-            analyses=tuple(match(name, ANALYSES, "analysis") for name in self.analyses),
-            draws=None if self.draws is None else whole(self.draws, "number of draws", 0, 10_000),
-            seed=whole(self.seed, "seed", 0, 2**31 - 1),
-        )
+        """The settings that say which column of the data does what."""
+        return {name: getattr(self, name) for name in COLUMN_SETTINGS}
 
 
-def whole(value: float, what: str, least: int, most: int) -> int:
-    """A count, which a sheet hands over as 100.0."""
-    if isinstance(value, str) or not least <= value <= most or value != int(value):
-        raise InputError(
-            f"The {what} must be a whole number from {least} to {most:,}, not {value!r}."
-        )
-    return int(value)
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}
+COLUMN_SETTINGS = [name for name, setting in SETTINGS.items() if setting.kind is Kind.COLUMN]

@@ -16,8 +16,9 @@ from xlmodels.learn.catalogue import Learner, learner
 from xlmodels.learn.preprocessing.encode import at_most
 from xlmodels.learn.sample import Sample
 from xlmodels.model.domain import Domain
-from xlmodels.model.inputs import Input, match_input
+from xlmodels.model.inputs import Input
 from xlmodels.names import listed
+from xlmodels.progress import Progress
 from xlmodels.study.domain import learn_domain
 from xlmodels.study.folds import TEST, folds_of, holdout_of
 from xlmodels.study.metrics import Scores, scores
@@ -25,7 +26,7 @@ from xlmodels.study.ranking import with_or_without_smoter
 from xlmodels.study.recipes import Recipe
 from xlmodels.study.settings import Settings
 from xlmodels.study.validation import Fit, Plan, Trial, validate
-from xlmodels.study.workers import Progress, run_all
+from xlmodels.study.workers import run_all
 
 LEAST_OTHER_ROWS = 5  # must be left to train on while the largest study is held out
 FINGERPRINT_DIGITS = 12  # short enough to print, and long enough to tell two tables apart
@@ -54,7 +55,9 @@ class Study:
             raw,
             data.y,
             groups=_number_studies(data.groups),
-            directions=_directions(columns, self.settings),
+            directions={
+                data.x.columns.get_loc(name): sign for name, sign in data.directions.items()
+            },
             baseline=baseline,
         )
 
@@ -171,19 +174,3 @@ def _number_studies(labels: pd.Series | None) -> Ints | None:
             f"'{labels.name}' other than '{labels.mode()[0]}'. Set the group to 'none'."
         )
     return groups
-
-
-def _directions(columns: Sequence[Input], settings: Settings) -> dict[int, int]:
-    """By an input's place, +1 where the result must rise with it and -1 where it must fall."""
-    names = [column.name for column in columns]
-    directions: dict[int, int] = {}
-    for typed_names, sign in ((settings.increasing, 1), (settings.decreasing, -1)):
-        for typed in typed_names:
-            place = match_input(typed, columns)
-            name = names[place]
-            if columns[place].levels:
-                raise InputError(f"'{name}' is a category, so it has no direction.")
-            if directions.get(place) == -sign:
-                raise InputError(f"'{name}' is listed as both increasing and decreasing.")
-            directions[place] = sign
-    return directions

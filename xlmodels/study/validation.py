@@ -17,8 +17,9 @@ from xlmodels.learn.preprocessing.smoter import resample
 from xlmodels.learn.sample import Sample
 from xlmodels.learn.search import tune
 from xlmodels.model.fitted import Fitted
+from xlmodels.progress import Progress
 from xlmodels.study.folds import folds_of, training_rows
-from xlmodels.study.workers import Progress, run_all
+from xlmodels.study.workers import run_all
 
 
 @dataclass(frozen=True)

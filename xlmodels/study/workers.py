@@ -10,9 +10,8 @@ from joblib.parallel import LokyBackend, get_active_backend
 from threadpoolctl import threadpool_limits
 
 from xlmodels.errors import InputError
+from xlmodels.progress import Progress
 
-# Called with the number of tasks done, the number in all, and the name of the step.
-Progress = Callable[[int, int, str], None]
 T = TypeVar("T")
 
 

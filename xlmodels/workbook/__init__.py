@@ -1,1 +1,1 @@
-"""Our sheets inside a user's workbook."""
+"""Our sheets and models inside a user's workbook."""

@@ -1,91 +1,80 @@
 """Model files inside a workbook, as text in a hidden sheet.
 
-A1 is a fingerprint of all the models. Each row below holds a model's name, its checksum and a piece of its file.
+A1 is a fingerprint of all the models. Each row below holds a model's name, its checksum and a
+piece of its file. Cell functions read this too, so it imports no library.
 """
-
-from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from xlmodels.errors import InputError
 from xlmodels.names import label
 
-if TYPE_CHECKING:
-    from xlmodels.xlsx.draft import Draft
-
 SHEET = "xlmodels models"
+EQUATION_SUFFIX = "_equation"  # added to a study's name, for the equation kept beside its model
 _NOTICE = "xlmodels keeps this workbook's models here. Do not edit this sheet."
-_PIECE = 6000  # bytes: 8,000 characters, which every route in and out of a cell carries
+_PIECE_BYTES = 6000  # 8,000 characters, which every route in and out of a cell carries
 _MARK = "m"  # starts every text, so that none can be taken for a number or a formula
-Grid = Iterable[Sequence[Any]]
+
+Cells = Sequence[Sequence[Any]]  # a sheet's values, row by row from A1
 
 
-def read_models(path: str | Path) -> dict[str, bytes]:
-    """The model files in a workbook, by name."""
-    return decode(read_grid(Path(path)))
+class _Piece(NamedTuple):
+    checksum: str
+    text: str
 
 
-def decode(rows: Grid) -> dict[str, bytes]:
-    """The model files in the sheet's values, given row by row from A1."""
+def decode(cells: Cells) -> dict[str, bytes]:
+    """The model files in the sheet, by name."""
     models = {}
-    for name, pieces in _pieces(rows).items():
+    for name, pieces in _pieces(cells).items():
         try:
-            models[name] = b"".join(base64.b64decode(text[1:]) for _, text in pieces)
+            content = b"".join(base64.b64decode(piece.text[len(_MARK) :]) for piece in pieces)
         except ValueError:
-            models[name] = b""
-        if _checksum(models[name]) != pieces[0][0]:
+            content = b""
+        if _checksum(content) != pieces[0].checksum:
             raise InputError(
                 f"The model '{name}' in the hidden sheet '{SHEET}' is damaged. Train it again."
             )
+        models[name] = content
     return models
 
 
-def read_grid(path: Path) -> list[list[Any]]:
-    from xlmodels.data.readers.workbooks import read_cells, sheet_names
+def encode(models: Mapping[str, bytes], earlier: Cells = (), drop: Collection[str] = ()) -> Cells:
+    """The sheet with `models`, and with those of its `earlier` cells that stay.
 
-    return read_cells(path, SHEET) if SHEET in sheet_names(path) else []
-
-
-def is_ours(rows: list[list[Any]]) -> bool:
-    """Whether a sheet of that name with these values may be replaced."""
-    return not rows or _NOTICE in rows[0]
-
-
-def add_models(
-    draft: Draft, models: dict[str, bytes], earlier: Grid = (), drop: Collection[str] = ()
-) -> None:
-    """Add the sheet, with `models` and those of its `earlier` values that are neither replaced nor dropped."""
-    from xlmodels.sheets.style import put
-
+    Those are copied unread, so that one damaged model does not stop another from being stored.
+    """
     outgoing = {name.lower() for name in [*models, *drop]}
     stored = {
         name: pieces for name, pieces in _pieces(earlier).items() if name.lower() not in outgoing
     }
-    for name, content in models.items():
-        checksum = _checksum(content)
-        texts = [
-            base64.b64encode(content[at : at + _PIECE]).decode()
-            for at in range(0, len(content), _PIECE)
-        ]
-        stored[name] = [(checksum, _MARK + text) for text in texts]
+    stored |= {name: _cut(content) for name, content in models.items()}
     rows = [(name, *piece) for name in sorted(stored) for piece in stored[name]]
-    sheet = draft.book.create_sheet(SHEET)
-    sheet.sheet_state = "hidden"
-    for row, values in enumerate([(_checksum(repr(rows).encode()), _NOTICE), *rows], 1):
-        for column, value in enumerate(values, 1):
-            put(sheet, row, column, value)
+    return [(_checksum(repr(rows).encode()), _NOTICE), *rows]
 
 
-def _pieces(rows: Grid) -> dict[str, list[tuple[str, str]]]:
-    found: dict[str, list[tuple[str, str]]] = {}
-    for row in list(rows)[1:]:
+def may_be_replaced(cells: Cells) -> bool:
+    """Whether a sheet of that name, with these cells, is empty or a sheet of models."""
+    return not cells or _NOTICE in cells[0]
+
+
+def _cut(content: bytes) -> list[_Piece]:
+    checksum = _checksum(content)
+    parts = (
+        content[start : start + _PIECE_BYTES] for start in range(0, len(content), _PIECE_BYTES)
+    )
+    return [_Piece(checksum, _MARK + base64.b64encode(part).decode()) for part in parts]
+
+
+def _pieces(cells: Cells) -> dict[str, list[_Piece]]:
+    found: dict[str, list[_Piece]] = {}
+    for row in cells[1:]:
         name, checksum, text = [*row, None, None, None][:3]
         if name not in (None, ""):
-            found.setdefault(label(name), []).append((str(checksum), str(text)))
+            found.setdefault(label(name), []).append(_Piece(str(checksum), str(text)))
     return found
 
 

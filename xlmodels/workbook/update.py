@@ -1,100 +1,117 @@
 """Putting a study into its workbook, touching only what is ours."""
 
-from itertools import chain, count
+from collections.abc import Iterable, Mapping
 
-from xlmodels.data.readers.workbooks import blaming, read_cells
+from xlmodels.data.readers.workbooks import SETUP_SHEET, blaming
 from xlmodels.errors import InputError
 from xlmodels.model.model import Model
-from xlmodels.sheets.report.contents import TABLES
+from xlmodels.sheets.calculator.calculator import CALCULATOR_NAMES
+from xlmodels.sheets.report.report import REPORT_NAMES
+from xlmodels.sheets.style import put
+from xlmodels.sheets.titles import StudySheet
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import embedded
-from xlmodels.workbook.host import Host
-from xlmodels.workbook.naming import BESIDE, LONGEST, check_study_name
-from xlmodels.workbook.naming import study_name as study_name
-from xlmodels.workbook.setup import writing as setup
-from xlmodels.workbook.setup.reading import Listed
-from xlmodels.xlsx.book import Book
+from xlmodels.workbook.host import Change, Host
+from xlmodels.workbook.naming import check_study_name, unused_study_name
+from xlmodels.workbook.setup.writing import setup_sheet_with
+from xlmodels.workbook.snapshot import Snapshot
 from xlmodels.xlsx.draft import Draft
 from xlmodels.xlsx.graft import copy_sheets
 from xlmodels.xlsx.naming import defined_name
 from xlmodels.xlsx.record import Owner
 
-# What a study may add, for the check before training. `store` checks what it really adds.
-SHEETS = (
-    "Report", "Rows", "Details", "Correlation", "Calculator", "What-if", "Curves", "Rules", "Equation", "Parameters",
-)  # fmt: skip
-NAMES = (
-    "", "lower", "upper", "check", "characteristic", "rule", "equation", "verdict", "cautions", "methods", "rows", "r2",
-    "rmse", "mae", "mape", *TABLES,
-)  # fmt: skip
+
+def name_for(snapshot: Snapshot, sheet: str | None, target: str) -> str:
+    """The name for a study that was given none: its target's, unless another study has that."""
+    taken = snapshot.setup.other_names(sheet, target) if snapshot.setup else set()
+    return unused_study_name(target, taken)
 
 
-def name_for(host: Host, sheet: str | None, target: str) -> str:
-    """The name for a study that was given none: its target's, numbered if a listed study of other data has that."""
-    listed = Listed.of(host.path)
-    taken = listed.other_names(sheet, target) if listed else set()
-    stem = study_name(target)
-    names = chain(
-        [stem], (f"{stem[: LONGEST - len(f'_{number}')]}_{number}" for number in count(2))
+def check(snapshot: Snapshot, study: str) -> None:
+    """Raise InputError, before any training, if the study could not be stored without harm."""
+    check_study_name(study)
+    sheets = [sheet.of(study) for sheet in StudySheet]
+    names = [defined_name(study, suffix) for suffix in (*CALCULATOR_NAMES, *REPORT_NAMES)]
+    _require_free(snapshot, study, sheets, names)
+    snapshot.calculators(study)  # refuses a sheet whose typed cells could not be carried over
+
+
+def study_change(
+    snapshot: Snapshot,
+    study: str,
+    draft: Draft,
+    models: Mapping[str, Model],
+    settings: Settings | None,
+) -> Change:
+    """What replaces the study's sheets, names and models at one stroke, and lists its `settings`."""
+    _require_free(snapshot, study, draft.book.sheetnames, draft.book.defined_names)
+    owner = Owner.study(study)
+    sheets = draft.book.sheetnames
+    files = {name: model.to_bytes() for name, model in models.items()}
+    add_models(
+        draft, embedded.encode(files, snapshot.model_cells, drop=[study + embedded.EQUATION_SUFFIX])
     )
-    return next(name for name in names if name.lower() not in taken)
+    package = draft.to_book(owner, sheets)
 
-
-def check(host: Host, name: str) -> None:
-    """Raise InputError if the study `name` could not be stored without harm."""
-    check_study_name(name)
-    sheets, names = (
-        [f"{name} {suffix}" for suffix in SHEETS],
-        [defined_name(name, suffix) for suffix in NAMES],
+    with blaming(snapshot.workbook.path):
+        if settings and (setup := setup_sheet_with(snapshot, settings)):
+            copy_sheets(package, setup, [SETUP_SHEET])
+        old_sheets = snapshot.record.sheets(owner)
+        old_names = snapshot.record.names(owner)
+    new_names = package.names()
+    return Change(
+        package,
+        drop_sheets=[sheet for sheet in old_sheets if sheet.lower() not in package.sheets],
+        drop_names=[name for name in old_names if name.lower() not in new_names],
     )
-    _require_free(Book.open(host.path), host, name, sheets, names)
 
 
-def store(
-    host: Host, name: str, draft: Draft, models: dict[str, Model], settings: Settings | None
-) -> None:
-    """Replace the study's sheets, names and models at one stroke, and list its `settings` in the setup sheet."""
-    book, owner = Book.open(host.path), Owner(name)
-    sheets, names = draft.book.sheetnames, list(draft.book.defined_names)
-    _require_free(book, host, name, sheets, names)
-    files = {key: model.to_bytes() for key, model in models.items()}
-    embedded.add_models(draft, files, embedded.read_grid(host.path), drop=[name + BESIDE])
-    package = Book(draft.to_bytes())
-    owner.claim(package, sheets, names)
-    with blaming(host.path):
-        if settings and (listing := setup.listing(host.path, settings)):
-            copy_sheets(package, listing, [setup.SHEET])
-        drop = [sheet for sheet in owner.sheets(book) if sheet.lower() not in package.sheets]
-        drop_names = [old for old in owner.names(book) if old.lower() not in package.names()]
-    host.put(package.to_bytes(), drop, drop_names)
-
-
-def record(host: Host, settings: Settings) -> None:
-    """List a study in the setup sheet, without training it."""
+def list_study(host: Host, settings: Settings) -> None:
+    """List a study on the setup sheet, without training it."""
     check_study_name(settings.name)
-    if package := setup.listing(host.path, settings):
-        host.put(package.to_bytes())
+    if package := setup_sheet_with(host.snapshot(), settings):
+        host.put(Change(package))
 
 
-def _require_free(book: Book, host: Host, study: str, sheets: list[str], names: list[str]) -> None:
-    owner = Owner(study)
-    with blaming(host.path):
-        taken_sheets = book.sheets.keys() - {sheet.lower() for sheet in owner.sheets(book)}
-        taken_names = book.names().keys() - {name.lower() for name in owner.names(book)}
-        taken_names |= {table.get("displayName").lower() for _, table in book.tables()}
-    for kind, wanted, taken in (
-        ("sheet", sheets, taken_sheets),
-        ("defined name or table", names, taken_names),
-    ):
-        if clashes := [item for item in wanted if item.lower() in taken]:
-            raise InputError(
-                f"The workbook has a {kind} '{clashes[0]}' that the study '{study}' did not make, and would overwrite."
-                " Rename it, or give the study another name."
-            )
-    Listed.of(host.path)  # refuses a sheet of the setup sheet's name that is not one
-    if embedded.SHEET in book.sheets and not embedded.is_ours(
-        read_cells(host.path, embedded.SHEET)
-    ):
+def add_models(draft: Draft, cells: embedded.Cells) -> None:
+    """Add the hidden sheet of models, with the cells that `embedded.encode` gave."""
+    sheet = draft.book.create_sheet(embedded.SHEET)
+    sheet.sheet_state = "hidden"
+    for row, values in enumerate(cells, 1):
+        for column, value in enumerate(values, 1):
+            put(sheet, row, column, value)
+
+
+def _require_free(
+    snapshot: Snapshot, study: str, sheets: Iterable[str], names: Iterable[str]
+) -> None:
+    book = snapshot.book
+    owner = Owner.study(study)
+    with blaming(snapshot.workbook.path):
+        own_sheets = _lowered(snapshot.record.sheets(owner))
+        own_names = _lowered(snapshot.record.names(owner))
+        tables = _lowered(table.get("displayName") for _, table in book.tables())
+    _require_unused("sheet", sheets, book.sheets.keys() - own_sheets, study)
+    _require_unused(
+        "defined name or table", names, (book.names().keys() - own_names) | tables, study
+    )
+
+    _ = snapshot.setup  # refuses a sheet of the setup sheet's name that is not one
+    if not embedded.may_be_replaced(snapshot.model_cells):
         raise InputError(
-            f"The workbook has a sheet '{embedded.SHEET}' of your own. Rename it: models are kept there."
+            f"The workbook has a sheet '{embedded.SHEET}' of your own. "
+            "Rename it: models are kept there."
         )
+
+
+def _require_unused(kind: str, wanted: Iterable[str], taken: set[str], study: str) -> None:
+    for name in wanted:
+        if name.lower() in taken:
+            raise InputError(
+                f"The workbook has a {kind} '{name}' that the study '{study}' did not make, and "
+                "would overwrite. Rename it, or give the study another name."
+            )
+
+
+def _lowered(names: Iterable[str]) -> set[str]:
+    return {name.lower() for name in names}

@@ -1,85 +1,86 @@
 """A workbook as a package: its sheets, defined names and tables."""
 
-from pathlib import Path
+from typing import IO
 
-from xlmodels.data.readers.survey import CALCULATED
-from xlmodels.data.readers.workbooks import blaming, sheet_names
-from xlmodels.errors import InputError
-from xlmodels.xlsx.package import OFFICE, Element, Package, add, section
+from xlmodels.xlsx.package import OFFICE, Package
+from xlmodels.xlsx.xml import Element, add, section
 
-LINK = f"{{{OFFICE}}}id"
+LINK_ID = f"{{{OFFICE}}}id"
 _ORDER = [
-    "fileVersion", "fileSharing", "workbookPr", "AlternateContent", "revisionPtr", "workbookProtection", "bookViews",
-    "sheets", "functionGroups", "externalReferences", "definedNames", "calcPr",
+    "fileVersion", "fileSharing", "workbookPr", "AlternateContent", "revisionPtr",
+    "workbookProtection", "bookViews", "sheets", "functionGroups", "externalReferences",
+    "definedNames", "calcPr",
 ]  # fmt: skip
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 
 
 class Book(Package):
-    """Sheets and names are looked up by their lower-case spelling, since Excel ignores case in both."""
+    """An .xlsx or .xlsm file. `main` is the workbook's own part, and `root` its XML.
 
-    def __init__(self, content: bytes) -> None:
+    Sheets and names are keyed by their lower-case spelling, since Excel ignores case in both.
+    """
+
+    def __init__(self, content: bytes | IO[bytes]) -> None:
         super().__init__(content)
-        self.main = self.links("", "/officeDocument")[0][1]
+        self.main = self.linked("", "/officeDocument")[0]
         self.root = self.xml(self.main)
 
-    @classmethod
-    def open(cls, path: Path) -> "Book":
-        with blaming(path):
-            content = path.read_bytes()
-            if content.startswith(_COMPOUND_FILE):
-                raise InputError(
-                    f"{path.name} is encrypted, or is an .xls file under another name. In Excel, remove its password"
-                    " (File > Info > Protect Workbook) and save it as an Excel Workbook (.xlsx)."
-                )
-            sheet_names(path)  # refuses a zip that would fill the memory
-            return cls(content)
-
     @property
-    def strict(self) -> bool:
+    def is_strict(self) -> bool:
+        """Whether it is Strict Open XML, whose namespaces differ from those of our sheets."""
         return "purl.oclc.org" in self.root.tag
 
-    def section(self, tag: str) -> Element:
-        return section(self.root, tag, _ORDER)
+    @property
+    def is_signed(self) -> bool:
+        return bool(self.links("", "/digital-signature/origin"))
 
     @property
     def sheets(self) -> dict[str, Element]:
         """In tab order."""
-        return {
-            sheet.get("name").lower(): sheet for sheet in self.root.iterfind("{*}sheets/{*}sheet")
-        }
+        sheets = self.root.iterfind("{*}sheets/{*}sheet")
+        return {sheet.get("name").lower(): sheet for sheet in sheets}
+
+    @property
+    def titles(self) -> list[str]:
+        """The sheets' names as they are spelt."""
+        return [sheet.get("name") for sheet in self.sheets.values()]
+
+    def section(self, tag: str) -> Element:
+        """A child of the root, which is made if it is missing."""
+        return section(self.root, tag, _ORDER)
 
     def part(self, sheet: str) -> str:
-        key = self.sheets[sheet.lower()].get(LINK)
-        return next((target for link, target in self.links(self.main) if link.get("Id") == key), "")
-
-    def names(self, sheet: str | None = None) -> dict[str, Element]:
-        """The workbook's defined names, or those local to `sheet`."""
-        scope = None if sheet is None else self.position(sheet)
-        names = self.root.iterfind("{*}definedNames/{*}definedName")
-        return {
-            name.get("name").lower(): name for name in names if name.get("localSheetId") == scope
-        }
+        """The part with a sheet's cells, or "" for an old macro module, which has none."""
+        attributes = self.sheets[sheet.lower()].items()
+        link_id = next((value for key, value in attributes if key.endswith("}id")), None)
+        return next((link.target for link in self.links(self.main) if link.id == link_id), "")
 
     def position(self, sheet: str) -> str:
+        """A sheet's place in tab order, as local names and views give it."""
         return str(list(self.sheets).index(sheet.lower()))
+
+    def names(self, sheet: str | None = None) -> dict[str, Element]:
+        """The workbook's defined names, or those that are local to `sheet`."""
+        scope = None if sheet is None else self.position(sheet)
+        names = [name for name in self.all_names if name.get("localSheetId") == scope]
+        return {name.get("name").lower(): name for name in names}
+
+    @property
+    def all_names(self) -> list[Element]:
+        return self.root.findall("{*}definedNames/{*}definedName")
 
     def add_hidden_name(self, name: str, formula: str, sheet: str | None = None) -> None:
         scope = {} if sheet is None else {"localSheetId": self.position(sheet)}
-        add(
-            self.section("definedNames"), "definedName", name=name, **scope, hidden="1"
-        ).text = formula
+        element = add(self.section("definedNames"), "definedName", name=name, **scope, hidden="1")
+        element.text = formula
 
     def tables(self) -> list[tuple[str, Element]]:
         """Each Excel table, with its sheet."""
         return [
             (sheet, self.xml(part))
             for sheet in self.sheets
-            for _, part in self.links(self.part(sheet), "/table")
+            for part in self.linked(self.part(sheet), "/table")
         ]
 
-    def recalculate_on_load(self) -> None:
-        """Programs that save 0 for every formula ask for this too, so a name says that the saved results are real."""
-        if self.section("calcPr").get("fullCalcOnLoad") is None and CALCULATED not in self.names():
-            self.add_hidden_name(CALCULATED, "1")
-        self.section("calcPr").set("fullCalcOnLoad", "1")
+    @property
+    def recalculates_on_load(self) -> bool:
+        return self.root.find("{*}calcPr[@fullCalcOnLoad]") is not None

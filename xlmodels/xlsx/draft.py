@@ -5,9 +5,9 @@ import io
 import math
 import re
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
-from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
@@ -18,148 +18,149 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
-from xlmodels.expression.worksheet import Error, printable
+from xlmodels.expression.worksheet import printable
 from xlmodels.names import label
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.cells import cell_xml, number_xml, text_xml
+from xlmodels.xlsx.record import Owner, Place, Record
+
+TALLEST_ROW = 409  # points; Excel's limit
+_CHART_REFERENCE = re.compile("<(?P<kind>num|str)Ref><f>(?P<address>[^<]*)</f>")
 
 
 class Draft:
-    """An openpyxl workbook that starts with no sheet, and is saved with every digit of its numbers."""
+    """An openpyxl workbook that starts with no sheet, and is saved with every digit."""
 
     def __init__(self) -> None:
         self.book = Workbook()
         self.book.remove(self.book.worksheets[0])
         self.book.properties.creator = "xlmodels"
-        self._grids: list[SheetWriter] = []
+        self._writers: list[SheetWriter] = []
 
-    def grid(self, title: str) -> "SheetWriter":
-        self._grids.append(SheetWriter(self.book.create_sheet(title)))
-        return self._grids[-1]
+    def add_sheet(self, title: str) -> "SheetWriter":
+        self._writers.append(SheetWriter(self.book.create_sheet(title)))
+        return self._writers[-1]
+
+    def add_style(self, number_format: str) -> int:
+        """The number of a plain style, for cells that are spliced in after the draft is saved."""
+        return SheetWriter(self.book.worksheets[0]).look({}, number_format)
+
+    def to_book(self, owner: Owner, sheets: Iterable[str]) -> Book:
+        """The draft as a package, with the record that `sheets` and all its names are `owner`'s."""
+        record = Record(Book(self.to_bytes()))
+        record.claim(owner, sheets, self.book.defined_names)
+        for writer in self._writers:
+            if writer.claimed is not None:
+                record.claim_texts(writer.sheet.title, writer.claimed)
+        return record.book
 
     def to_bytes(self) -> bytes:
-        plain, packed = io.BytesIO(), io.BytesIO()
-        # openpyxl writes 16 digits of a float, but a number given as text as it is.
-        cells = [cell for sheet in self.book.worksheets for cell in sheet._cells.values()]
-        floats = [
-            (cell, cell._value)
-            for cell in cells
-            if isinstance(cell._value, float) and math.isfinite(cell._value)
-        ]
-        for cell, value in floats:
-            cell._value = _number(value)
-        try:
+        plain = io.BytesIO()
+        with self._floats_as_text():
             ExcelWriter(self.book, ZipFile(plain, "w")).save()
-        finally:
-            for cell, value in floats:
-                cell._value = value
-        grids = {
-            grid.sheet.path.lstrip("/"): grid
-            for grid in self._grids
-            if grid.sheet in self.book.worksheets
-        }
+        writers = {writer.sheet.path.lstrip("/"): writer for writer in self._writers}
+
+        packed = io.BytesIO()
         with ZipFile(plain) as source, ZipFile(packed, "w", ZIP_DEFLATED) as target:
             for part in source.namelist():
                 content = source.read(part)
-                if part.startswith("xl/charts/chart"):
+                if part in writers:
+                    content = writers[part].filled(content)
+                elif part.startswith("xl/charts/chart"):
                     content = self._finished_chart(content.decode()).encode()
-                target.writestr(part, grids[part].filled(content) if part in grids else content)
+                target.writestr(part, content)
         return packed.getvalue()
 
+    @contextmanager
+    def _floats_as_text(self) -> Iterator[None]:
+        """openpyxl writes only 16 digits of a float, but a number given as text just as it is."""
+        cells = [cell for sheet in self.book.worksheets for cell in sheet._cells.values()]
+        floats = {cell: cell._value for cell in cells if _is_finite_float(cell._value)}
+        for cell, value in floats.items():
+            cell._value = number_xml(value)
+        try:
+            yield
+        finally:
+            for cell, value in floats.items():
+                cell._value = value
+
     def _finished_chart(self, xml: str) -> str:
-        """With a copy of its numbers, which previews and documents draw from, and with no title of Excel's choosing."""
-        grids = {quote_sheetname(grid.sheet.title): grid for grid in self._grids}
+        """The chart with a copy of its numbers, which previews and documents draw from."""
+        writers = {quote_sheetname(writer.sheet.title): writer for writer in self._writers}
 
-        def cached(found: re.Match[str]) -> str:
-            kind, (sheet, _, area) = found[1], html.unescape(found[2]).rpartition("!")
-            values = [grids[sheet].values.get(place) for place in CellRange(area).cells]
-            points = [
-                f'<pt idx="{at}"><v>{_text(label(value)) if kind == "str" else _number(value)}</v></pt>'
-                for at, value in enumerate(values)
-                if value is not None
-                and (kind == "str" or (not isinstance(value, str) and math.isfinite(value)))
-            ]
-            return f'{found[0]}<{kind}Cache><ptCount val="{len(values)}"/>{"".join(points)}</{kind}Cache>'
+        def with_cache(reference: re.Match[str]) -> str:
+            sheet, _, area = html.unescape(reference["address"]).rpartition("!")
+            values = [writers[sheet].values.get(place) for place in CellRange(area).cells]
+            return reference[0] + _cache_xml(reference["kind"], values)
 
-        xml = re.sub("<(num|str)Ref><f>([^<]*)</f>", cached, xml)
+        xml = _CHART_REFERENCE.sub(with_cache, xml)
+        # Otherwise Excel makes up a title for a chart of one series.
         return xml.replace("<chart><plotArea>", '<chart><autoTitleDeleted val="1"/><plotArea>')
 
 
 class SheetWriter:
-    """A sheet whose cells we write ourselves: openpyxl is slow, and stores no result with a formula.
+    """A sheet whose cells we write ourselves: openpyxl is slow, and saves no result of a formula.
 
-    All else, such as widths, charts and comments, is set on `sheet`.
+    All else, such as widths, charts and comments, is set on `sheet`. `values` are by row and
+    column, and `heights` in points by row. On a sheet that the user types in too, `claimed` are
+    the values that go on record as ours.
     """
 
     def __init__(self, sheet: Worksheet) -> None:
         self.sheet = sheet
         self.heights: dict[int, float] = {}
-        self.values: dict[tuple[int, int], Any] = {}
+        self.values: dict[Place, Any] = {}
+        self.claimed: dict[Place, Any] | None = None
         self._rows: dict[int, dict[int, str]] = defaultdict(dict)
 
     def look(self, style: dict[str, Any], number_format: str = "General", **alignment: Any) -> int:
         """The number by which cells take this style."""
         cell = Cell(self.sheet)
-        for part, setting in (
-            style | ({"alignment": Alignment(**alignment)} if alignment else {})
-        ).items():
+        for part, setting in style.items():
             setattr(cell, part, setting)
+        if alignment:
+            cell.alignment = Alignment(**alignment)
         cell.number_format = number_format
         return cell.style_id
 
     def put(
         self, row: int, column: int, value: Any, look: int = 0, formula: str = "", array: str = ""
     ) -> None:
-        """Write `value`, or a `formula` (without its "=") whose result it is. `array` is an array formula's range."""
+        """Write a cell. The arguments are those of `cell_xml`."""
+        if type(value) is str:
+            value = printable(value)
         self.values[row, column] = value
-        if value is None:
-            kind, content = "", ""
-        elif isinstance(value, bool):
-            kind, content = ' t="b"', f"<v>{value:d}</v>"
-        elif not isinstance(value, str):
-            kind, content = (
-                ("", f"<v>{_number(value)}</v>")
-                if math.isfinite(value)
-                else (' t="e"', "<v>#NUM!</v>")
-            )
-        elif isinstance(value, Error) or formula:
-            kind, content = (
-                ' t="e"' if isinstance(value, Error) else ' t="str"',
-                f"<v>{_text(value)}</v>",
-            )
-        else:
-            kind, content = ' t="inlineStr"', f'<is><t xml:space="preserve">{_text(value)}</t></is>'
-        if formula:
-            content = (
-                f'<f t="array" ref="{array}">' if array else "<f>"
-            ) + f"{escape(formula)}</f>{content}"
-        self._rows[row][column] = (
-            f'<c r="{get_column_letter(column)}{row}" s="{look}"{kind}>{content}</c>'
-        )
+        self._rows[row][column] = cell_xml(row, column, value, look, formula, array)
 
     def filled(self, xml: bytes) -> bytes:
         """openpyxl's part for the sheet, with our cells in it."""
-        rows = []
-        for row, cells in sorted(self._rows.items()):
-            height = (
-                f' ht="{min(self.heights[row], 409)}" customHeight="1"'
-                if row in self.heights
-                else ""
-            )
-            rows.append(
-                f'<row r="{row}"{height}>{"".join(cells[column] for column in sorted(cells))}</row>'
-            )
-        corner = f"{get_column_letter(max(map(max, self._rows.values())))}{max(self._rows)}"
-        xml = re.sub(
-            rb'<dimension ref="[^"]*"', f'<dimension ref="A1:{corner}"'.encode(), xml, count=1
-        )
+        last_column = max(max(cells) for cells in self._rows.values())
+        dimension = f'<dimension ref="A1:{get_column_letter(last_column)}{max(self._rows)}"'
+        xml = re.sub(rb'<dimension ref="[^"]*"', dimension.encode(), xml, count=1)
         head, tail = re.split(rb"<sheetData ?/>|<sheetData>.*</sheetData>", xml)
-        return head + f"<sheetData>{''.join(rows)}</sheetData>".encode() + tail
+        rows = "".join(map(self._row_xml, sorted(self._rows)))
+        return head + f"<sheetData>{rows}</sheetData>".encode() + tail
+
+    def _row_xml(self, row: int) -> str:
+        attributes = f'r="{row}"'
+        if row in self.heights:
+            attributes += f' ht="{min(self.heights[row], TALLEST_ROW)}" customHeight="1"'
+        cells = "".join(cell for _, cell in sorted(self._rows[row].items()))
+        return f"<row {attributes}>{cells}</row>"
 
 
-def _number(value: float) -> str:
-    return f"{value:d}" if isinstance(value, int) else repr(float(value)).removesuffix(".0")
+def _is_finite_float(value: object) -> bool:
+    return isinstance(value, float) and math.isfinite(value)
 
 
-@lru_cache
-def _text(text: str) -> str:
-    """Excel reads _x0041_ as the letter A, unless the first underscore is itself written in that way."""
-    return escape(re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", printable(text)[:32767]))
+def _cache_xml(kind: str, values: list[Any]) -> str:
+    """The cache of a chart's texts or numbers. A cell that holds neither has no point in it."""
+    points = []
+    for place, value in enumerate(values):
+        if value is None:
+            continue
+        if kind == "str":
+            points.append(f'<pt idx="{place}"><v>{text_xml(label(value))}</v></pt>')
+        elif not isinstance(value, str) and math.isfinite(value):
+            points.append(f'<pt idx="{place}"><v>{number_xml(value)}</v></pt>')
+    return f'<{kind}Cache><ptCount val="{len(values)}"/>{"".join(points)}</{kind}Cache>'

@@ -1,190 +1,202 @@
-"""Bringing sheets and defined names from one workbook into another, which is otherwise left as it is."""
+"""Bringing sheets and names from one workbook into another, which is otherwise left as it is."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from copy import deepcopy
 
 from lxml import etree
 
-from xlmodels.xlsx.book import LINK, Book
-from xlmodels.xlsx.package import Element, add, links_part, relative, section, whole_rows
+from xlmodels.xlsx.book import LINK_ID, Book
+from xlmodels.xlsx.package import links_part, relative
 from xlmodels.xlsx.references import without
 from xlmodels.xlsx.splice import HEAD_ORDER, edit_head
 from xlmodels.xlsx.styles import Styles
+from xlmodels.xlsx.xml import Element, add, remove, section, whole_rows
 
 _CELL_STYLE = re.compile(rb'(<(?:\w+:)?(?:c|row|col)\s(?:[^>]*?\s)?(?:s|style)=")(\d+)')
 _CONDITIONAL_STYLE = re.compile(rb'(<[^>]*\sdxfId=")(\d+)')
-_SHARED_TEXT = re.compile(rb'(<(\w+:|)c\s[^>]*?)\bt="s"([^>]*>)\s*<\2v>(\d+)</\2v>')
-_CODE_NAME = re.compile(rb'<[^>]*sheetPr\s[^>]*?codeName="([^"]*)')
-_FORMULAS = (
-    "{*}f",
-    "{*}formula",
-    "{*}formula1",
-    "{*}formula2",
-    "{*}calculatedColumnFormula",
-    "{*}definedName",
+_SHARED_TEXT_CELL = re.compile(
+    rb'(?P<start><(?P<prefix>\w+:|)c\s[^>]*?)\bt="s"(?P<end>[^>]*>)'
+    rb"\s*<(?P=prefix)v>(?P<index>\d+)</(?P=prefix)v>"
 )
+_CODE_NAME = re.compile(rb'<[^>]*sheetPr\s[^>]*?codeName="([^"]*)')
+_FORMULA_TAGS = ("f", "formula", "formula1", "formula2", "calculatedColumnFormula", "definedName")
+_SHEET_POSITIONS = ("localSheetId", "activeTab", "firstSheet")  # attributes that hold one
 
 
 def graft(
-    book: Book, source: Book, drop: Collection[str] = (), drop_names: Collection[str] = ()
+    book: Book, source: Book, drop_sheets: Collection[str] = (), drop_names: Collection[str] = ()
 ) -> None:
-    """Bring in all sheets and names of `source`, in place of any so named, and remove those to be dropped."""
+    """Bring in all sheets and names of `source`, in place of any so named, and drop some others."""
     copy_sheets(book, source, source.sheets)
-    _remove_sheets(
-        book, {sheet.lower() for sheet in drop} & book.sheets.keys() - source.sheets.keys()
-    )
+    dropped = {sheet.lower() for sheet in drop_sheets} - source.sheets.keys()
+    if dropped := dropped & book.sheets.keys():
+        _remove_sheets(book, dropped)
+
     outgoing = {name.lower() for name in drop_names} | source.names().keys()
-    _remove(element for name, element in book.names().items() if name in outgoing)
-    book.section("definedNames").extend(map(deepcopy, source.names().values()))
-    if not len(book.section("definedNames")):
-        book.root.remove(book.section("definedNames"))
+    remove(element for name, element in book.names().items() if name in outgoing)
+    names = book.section("definedNames")
+    names.extend(map(deepcopy, source.names().values()))
+    if not len(names):  # the schema forbids an empty list
+        book.root.remove(names)
 
 
 def copy_sheets(book: Book, source: Book, sheets: Collection[str]) -> None:
-    """A sheet that `book` has already keeps its place and identity, so whatever points at it still does."""
+    """Copy `sheets`, given in lower case.
+
+    One that `book` has already keeps its place and identity, so whatever points at it still does.
+    """
     if not len(book.section("bookViews")):
         add(book.section("bookViews"), "workbookView")  # every sheet's view names it
     replaced = [sheet for sheet in sheets if sheet in book.sheets]
-    code_names = {
-        sheet: _CODE_NAME.search(next(iter(book.blocks(book.part(sheet))))) for sheet in replaced
-    }
-    _empty(book, replaced)
+    code_names = {sheet: _code_name(book, sheet) for sheet in replaced}
+    _remove_parts(book, replaced)
+
     styles = Styles(book, source)
     for sheet in sheets:
-        xml = _restyled(_with_own_text(source, source.read(source.part(sheet))), styles)
-        part = _copy_part(book, source, source.part(sheet), _retitled(xml, code_names.get(sheet)))
+        xml = source.read(source.part(sheet))
+        xml = _with_own_texts(xml, source)
+        xml = _restyled(xml, styles)
+        xml = _with_head_adapted(xml, code_names.get(sheet))
+        part = _copy_part(book, source, source.part(sheet), xml)
+
+        entry = source.sheets[sheet]
         if sheet not in replaced:
             number = max(int(known.get("sheetId")) for known in book.sheets.values()) + 1
-            add(
-                book.section("sheets"),
-                "sheet",
-                **{**source.sheets[sheet].attrib, "sheetId": str(number)},
-            )
-        book.sheets[sheet].set("name", source.sheets[sheet].get("name"))
-        book.sheets[sheet].set(LINK, book.link(book.main, part, "worksheet"))
+            add(book.section("sheets"), "sheet", **{**entry.attrib, "sheetId": str(number)})
+        book.sheets[sheet].set("name", entry.get("name"))
+        book.sheets[sheet].set(LINK_ID, book.link(book.main, part, "worksheet"))
         _copy_local_names(book, source, sheet)
 
 
-def _empty(book: Book, sheets: Collection[str]) -> None:
-    """Remove the parts of `sheets`, and the calculation chain if it lists their cells. Excel builds a new one."""
+def _code_name(book: Book, sheet: str) -> str | None:
+    """The name by which macros know a sheet."""
+    first_block = next(iter(book.blocks(book.part(sheet))))
+    found = _CODE_NAME.search(first_block)
+    return found[1].decode() if found else None
+
+
+def _remove_parts(book: Book, sheets: Collection[str]) -> None:
+    """Remove the parts of `sheets`, and a calculation chain that lists them. Excel makes it anew."""
+    if not sheets:
+        return
     numbers = {book.sheets[sheet].get("sheetId") for sheet in sheets}
-    for _, chain in book.links(book.main, "/calcChain") if sheets else ():
+    for chain in book.linked(book.main, "/calcChain"):
         if numbers & {cell.get("i") for cell in book.xml(chain)}:
             book.unlink(book.main, chain)
     for sheet in sheets:
         book.unlink(book.main, book.part(sheet))
-        book.sheets[sheet].set(LINK, "")
+        book.sheets[sheet].set(LINK_ID, "")
 
 
 def _remove_sheets(book: Book, sheets: set[str]) -> None:
-    if not sheets:
-        return
-    before = list(book.sheets)
-    # Only the end of a name is looked for, since XML may spell its signs in several ways.
-    ends = (re.split(r"\W", book.sheets[sheet].get("name"))[-1].encode() for sheet in sheets)
-    mention = re.compile(rb"(?:%s)(?:'|&apos;|&#39;)?!" % b"|".join(ends), re.IGNORECASE)
-    _empty(book, sheets)
-    _remove(name for sheet in sheets for name in book.names(sheet).values())
-    _remove(book.sheets[sheet] for sheet in sheets)
-    places = {str(before.index(sheet)): str(place) for place, sheet in enumerate(book.sheets)}
-    visible = [
-        place
-        for place, sheet in enumerate(book.sheets.values())
-        if sheet.get("state", "visible") == "visible"
-    ]
+    titles = [book.sheets[sheet].get("name") for sheet in sheets]
+    order_before = list(book.sheets)
+    _remove_parts(book, sheets)
+    remove(name for sheet in sheets for name in book.names(sheet).values())
+    remove(book.sheets[sheet] for sheet in sheets)
+    _renumber_positions(book, order_before)
+    _break_references(book, titles)
+
+
+def _renumber_positions(book: Book, order_before: list[str]) -> None:
+    """Local names and views know a sheet by its position. A view of a lost one shows another."""
+    moved = {str(order_before.index(sheet)): book.position(sheet) for sheet in book.sheets}
+    visible = [key for key, sheet in book.sheets.items() if sheet.get("state") in (None, "visible")]
+    first_visible = book.position(visible[0]) if visible else "0"
     for element in book.root.iter("{*}definedName", "{*}workbookView"):
-        for attribute in {"localSheetId", "activeTab", "firstSheet"} & set(element.attrib):
-            element.set(attribute, places.get(element.get(attribute), str(min(visible, default=0))))
-    # A reference to a sheet that does not exist makes Excel offer to repair the file.
-    for part in [part for part in book if part.startswith("xl/") and part.endswith(".xml")]:
+        for attribute in _SHEET_POSITIONS:
+            if attribute in element.attrib:
+                element.set(attribute, moved.get(element.get(attribute), first_visible))
+
+
+def _break_references(book: Book, titles: list[str]) -> None:
+    """Make references to lost sheets #REF!, or else Excel offers to repair the file."""
+    sheets = {title.lower() for title in titles}
+    # Only the last word of a name is looked for, since XML may spell its signs in several ways.
+    last_words = b"|".join(re.split(r"\W", title)[-1].encode() for title in titles)
+    mention = re.compile(rb"(?:%s)(?:'|&apos;|&#39;)?!" % last_words, re.IGNORECASE)
+    for part in [part for part in book if part.endswith(".xml")]:
         if any(map(mention.search, whole_rows(book.blocks(part)))):
-            for formula in book.xml(part).iter(*_FORMULAS):
+            for formula in book.xml(part).iter(*(f"{{*}}{tag}" for tag in _FORMULA_TAGS)):
                 formula.text = formula.text and without(formula.text, sheets)
 
 
-def _with_own_text(source: Book, xml: bytes) -> bytes:
-    """The sheet with its text in its cells, so that no table of shared strings has to change."""
-    texts = [
-        text for _, part in source.links(source.main, "/sharedStrings") for text in source.xml(part)
-    ]
+def _with_own_texts(xml: bytes, source: Book) -> bytes:
+    """The sheet with its texts in its cells, so that no table of shared strings has to change."""
+    tables = source.linked(source.main, "/sharedStrings")
+    texts = [text for table in tables for text in source.xml(table)]
 
     def inline(cell: re.Match[bytes]) -> bytes:
-        text = deepcopy(texts[int(cell[4])])
+        text = deepcopy(texts[int(cell["index"])])
         text.tag = etree.QName(text, "is")
-        return (
-            cell[1]
-            + b't="inlineStr"'
-            + cell[3]
-            + etree.tostring(text, encoding="UTF-8", xml_declaration=False)
-        )
+        content = etree.tostring(text, encoding="UTF-8", xml_declaration=False)
+        return cell["start"] + b't="inlineStr"' + cell["end"] + content
 
-    return _SHARED_TEXT.sub(inline, xml) if texts else xml
+    return _SHARED_TEXT_CELL.sub(inline, xml) if texts else xml
 
 
 def _restyled(xml: bytes, styles: Styles) -> bytes:
+    def cell_style(found: re.Match[bytes]) -> bytes:
+        return b"%s%d" % (found[1], styles.cell(int(found[2])))
+
+    def conditional_style(found: re.Match[bytes]) -> bytes:
+        return b"%s%d" % (found[1], styles.conditional(int(found[2])))
+
     cells, end, rest = xml.rpartition(b"sheetData")
-    cells = _CELL_STYLE.sub(lambda match: b"%s%d" % (match[1], styles.cell(int(match[2]))), cells)
-    rest = _CONDITIONAL_STYLE.sub(
-        lambda match: b"%s%d" % (match[1], styles.conditional(int(match[2]))), rest
+    return (
+        _CELL_STYLE.sub(cell_style, cells) + end + _CONDITIONAL_STYLE.sub(conditional_style, rest)
     )
-    return cells + end + rest
 
 
-def _retitled(xml: bytes, code_name: re.Match[bytes] | None) -> bytes:
-    """Unselected, or typing would go into two sheets at once; and under the name that macros know it by."""
+def _with_head_adapted(xml: bytes, code_name: str | None) -> bytes:
+    """The sheet under its old `code_name`, and unselected, or typing would go into two sheets."""
 
-    def change(root: Element) -> None:
+    def adapt(root: Element) -> None:
         for view in root.iter("{*}sheetView"):
             view.attrib.pop("tabSelected", None)
-        if code_name:
-            section(root, "sheetPr", HEAD_ORDER).set("codeName", code_name[1].decode())
+        if code_name is not None:
+            section(root, "sheetPr", HEAD_ORDER).set("codeName", code_name)
 
-    return edit_head(xml, change)
+    return edit_head(xml, adapt)
 
 
 def _copy_part(book: Book, source: Book, part: str, content: bytes) -> str:
     """Copy a part with all that it leads to: drawings, charts, pictures, comments and tables."""
-    copy = book.create(part, content, source.content_type(part))
-    if (links := links_part(part)) in source:
-        book.place(links_part(copy), source.read(links), source.content_type(links))
-        targets = {link.get("Id"): target for link, target in source.links(part)}
-        for link in book.xml(links_part(copy)):
-            # A pivot cache belongs to the workbook, not to the sheet.
-            if (target := targets.get(link.get("Id"))) and not link.get("Type").endswith(
-                "/pivotCacheDefinition"
-            ):
-                linked = _copy_part(book, source, target, source.read(target))
-                link.set("Target", relative(linked, copy))
-                if link.get("Type").endswith("/table"):
-                    _number_table(book, linked)
+    copy = book.free_name(like=part)
+    book.add_part(copy, content, source.content_type(part))
+    links = links_part(part)
+    if links not in source:
+        return copy
+
+    book.add_part(links_part(copy), source.read(links), source.content_type(links))
+    targets = {link.id: link.target for link in source.links(part)}
+    for link in book.xml(links_part(copy)):
+        target = targets.get(link.get("Id"))
+        # A pivot cache belongs to the workbook, not to the sheet.
+        if not target or link.get("Type").endswith("/pivotCacheDefinition"):
+            continue
+        copied_target = _copy_part(book, source, target, source.read(target))
+        link.set("Target", relative(copied_target, copy))
+        if link.get("Type").endswith("/table"):
+            _give_table_free_id(book, copied_target)
     return copy
 
 
-def _number_table(book: Book, part: str) -> None:
-    others = [
-        other
-        for other in book
-        if other != part and book.content_type(other) == book.content_type(part)
-    ]
+def _give_table_free_id(book: Book, part: str) -> None:
+    kind = book.content_type(part)
+    others = [other for other in book if other != part and book.content_type(other) == kind]
     taken = [int(book.xml(other).get("id")) for other in others]
-    if int(book.xml(part).get("id")) in taken:
-        book.xml(part).set("id", str(max(taken) + 1))
+    table = book.xml(part)
+    if int(table.get("id")) in taken:
+        table.set("id", str(max(taken) + 1))
 
 
 def _copy_local_names(book: Book, source: Book, sheet: str) -> None:
-    """Built-in names, such as the print area, describe the old cells and go with them. The user's own stay."""
+    """Built-in names, such as the print area, go with the old cells. The user's own names stay."""
     incoming = source.names(sheet)
-    _remove(
-        old
-        for name, old in book.names(sheet).items()
-        if name in incoming or name.startswith("_xlnm.")
-    )
+    old_names = book.names(sheet).items()
+    remove(old for name, old in old_names if name in incoming or name.startswith("_xlnm."))
     for name in map(deepcopy, incoming.values()):
         name.set("localSheetId", book.position(sheet))
         book.section("definedNames").append(name)
-
-
-def _remove(elements: Iterable[Element]) -> None:
-    for element in list(elements):
-        element.getparent().remove(element)

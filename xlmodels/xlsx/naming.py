@@ -4,23 +4,34 @@ import re
 
 from openpyxl.utils import FORMULAE
 
-_ADDRESS = re.compile(r"[a-z]{1,3}\d+|r?c?", re.IGNORECASE)
+LONGEST_SHEET_NAME = 31
+# Excel allows no emoji either, because it counts each as two characters.
+NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\\x00-\x1f\U00010000-\U0010ffff]|^'|'$")
 # Excel reads the start of C3S or R28_lower as an R1C1 address, whatever follows.
 LIKE_R1C1 = re.compile(r"(rc?|c)?\d", re.IGNORECASE)
-# Excel would call its own function, not ours. openpyxl lists neither the newer ones nor those of macro sheets.
+_ADDRESS = re.compile(r"[a-z]{1,3}\d+|r?c?", re.IGNORECASE)
+# Excel would call its own function, not ours. openpyxl lists neither the newer functions nor those
+# of macro sheets.
 _FUNCTIONS = FORMULAE | {
-    "AGGREGATE", "BASE", "DAYS", "DECIMAL", "DROP", "EXPAND", "FIELD", "FILTER", "GAMMA", "GAUSS", "IMAGE", "LAMBDA",
-    "LET", "MAP", "PHI", "REDUCE", "SCAN", "SEC", "SEQUENCE", "SHEET", "SHEETS", "SORT", "SWITCH", "TAKE", "UNIQUE",
+    "AGGREGATE", "BASE", "DAYS", "DECIMAL", "DROP", "EXPAND", "FIELD", "FILTER", "GAMMA", "GAUSS",
+    "IMAGE", "LAMBDA", "LET", "MAP", "PHI", "REDUCE", "SCAN", "SEC", "SEQUENCE", "SHEET", "SHEETS",
+    "SORT", "SWITCH", "TAKE", "UNIQUE",
     "ERROR", "EVALUATE", "FORMULA", "GROUP", "RESULT", "RUN", "SCALE", "SIZE", "STEP",
 }  # fmt: skip
 
 
 def defined_name(name: str, suffix: str = "") -> str:
-    """The defined name for a study's `suffix`: ("deep beam", "lower") gives deep_beam_lower, and "fc1" gives fc1_."""
-    text = "".join(
-        c if c.isalpha() or c in "0123456789" else "_"
-        for c in "_".join(filter(None, [name, suffix]))
-    )
+    """A defined name: ("deep beam", "lower") gives deep_beam_lower, and "fc1" gives fc1_."""
+    joined = "_".join(filter(None, [name, suffix]))
+    text = "".join(sign if sign.isalpha() or sign in "0123456789" else "_" for sign in joined)
     if LIKE_R1C1.match(text):
         return f"_{text}"
-    return f"{text}_" if _ADDRESS.fullmatch(text) or text.upper() in _FUNCTIONS else text
+    if _ADDRESS.fullmatch(text) or text.upper() in _FUNCTIONS:
+        return f"{text}_"
+    return text
+
+
+def sheet_name(text: str) -> str:
+    if text.lower() in ("", "history"):  # Excel keeps that name for itself
+        return "Data"
+    return NOT_IN_SHEET_NAME.sub("_", text[:LONGEST_SHEET_NAME])

@@ -1,51 +1,36 @@
-"""An Office zip package: parts, content types and relationships. A part that is not changed keeps its bytes."""
+"""An Office zip package: its parts, their content types and their relationships.
+
+A part that is not changed keeps its bytes.
+"""
 
 import io
 import posixpath
-import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
-from typing import IO
+from typing import IO, NamedTuple
 from urllib.parse import unquote
 
-from lxml import etree
-from lxml.etree import _Element as Element
-
 from xlmodels.errors import InputError
+from xlmodels.xlsx.xml import Element, add, parse, remove, serialise
 
 TYPES = "[Content_Types].xml"
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-Date = tuple[int, int, int, int, int, int]
-UNDATED: Date = (1980, 1, 1, 0, 0, 0)
-_BLOCK = 2**22
-_UP_TO_LAST_ROW = re.compile(rb".*</(?:\w+:)?row>", re.DOTALL)
+BLOCK_BYTES = 2**22
+COMPRESSION_LEVEL = 3  # the default, 6, takes far longer for a slightly smaller file
+
+Checksums = dict[str, int]  # the CRC of each part
 
 
-def parse(xml: bytes) -> Element:
-    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True))
+class Link(NamedTuple):
+    """A relationship: its element, and the part that it leads to."""
 
+    element: Element
+    target: str
 
-def serialise(root: Element) -> bytes:
-    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
-
-
-def add(parent: Element, tag: str, **attributes: str) -> Element:
-    """Append an element in its parent's namespace."""
-    return etree.SubElement(parent, etree.QName(parent, tag), attributes)
-
-
-def section(root: Element, tag: str, order: list[str]) -> Element:
-    """The child `tag`. If it is missing, it is made at its place in the schema's `order`, on which Excel insists."""
-    found = root.find(f"{{*}}{tag}")
-    if found is None:
-        earlier = [
-            at
-            for at, child in enumerate(root, 1)
-            if etree.QName(child).localname in order[: order.index(tag)]
-        ]
-        root.insert(max(earlier, default=0), found := add(root, tag))
-    return found
+    @property
+    def id(self) -> str:
+        return self.element.get("Id")
 
 
 class Package:
@@ -54,9 +39,9 @@ class Package:
     def __init__(self, content: bytes | IO[bytes]) -> None:
         self.zip = zipfile.ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content)
         files = [member.filename for member in self.zip.infolist() if not member.is_dir()]
-        self._parts: dict[str, Iterable[bytes] | None] = dict.fromkeys(files)  # None: as in the zip
-        self._spelling = {unquote(part).lower(): part for part in self._parts}
-        self._trees: dict[str, tuple[Element, bytes]] = {}
+        self._parts: dict[str, Iterable[bytes] | None] = dict.fromkeys(files)  # None: as zipped
+        self._spellings = {_key(part): part for part in files}
+        self._trees: dict[str, tuple[Element, bytes]] = {}  # each with its bytes when parsed
 
     def __contains__(self, part: str) -> bool:
         return part in self._parts
@@ -64,16 +49,15 @@ class Package:
     def __iter__(self) -> Iterator[str]:
         return iter(self._parts)
 
-    @property
-    def date(self) -> Date:
-        return self.zip.getinfo(TYPES).date_time
+    # Parts
 
     def blocks(self, part: str) -> Iterable[bytes]:
         """The part as it is now, a few megabytes at a time."""
         if part in self._trees:
             root, original = self._trees[part]
-            if (changed := serialise(root)) != original:
-                return [changed]
+            current = serialise(root)
+            if current != original:
+                return [current]
         return self._parts[part] or self._unzip(part)
 
     def read(self, part: str) -> bytes:
@@ -87,122 +71,145 @@ class Package:
         return self._trees[part][0]
 
     def write(self, part: str, blocks: Iterable[bytes]) -> None:
+        """Set a part's bytes. A generator is not run until the package is saved, and only once."""
         self._parts[part] = blocks
-        self._spelling[unquote(part).lower()] = part
+        self._spellings[_key(part)] = part
         self._trees.pop(part, None)
 
-    def create(self, like: str, content: bytes, content_type: str) -> str:
-        """Add a part with a free name, numbered after the pattern of `like`."""
-        stem, suffix = posixpath.splitext(like)
-        names = (f"{stem.rstrip('0123456789')}{number}{suffix}" for number in count(1))
-        part = next(name for name in names if self._spelling.get(name.lower()) not in self._parts)
-        return self.place(part, content, content_type)
-
-    def place(self, part: str, content: bytes, content_type: str) -> str:
+    def add_part(self, part: str, content: bytes, content_type: str) -> None:
         self.write(part, [content])
         if self.content_type(part) != content_type:
             self._forget_type(part)
             add(self.xml(TYPES), "Override", PartName=f"/{part}", ContentType=content_type)
-        return part
+
+    def free_name(self, like: str) -> str:
+        """A name that no part has, numbered after the pattern of `like`."""
+        stem, suffix = posixpath.splitext(like)
+        names = (f"{stem.rstrip('0123456789')}{number}{suffix}" for number in count(1))
+        return next(name for name in names if self._spellings.get(_key(name)) not in self._parts)
 
     def content_type(self, part: str) -> str:
         types = {
-            (entry.get("PartName") or entry.get("Extension")).lower(): entry
+            (entry.get("PartName") or entry.get("Extension")).lower(): entry.get("ContentType", "")
             for entry in self.xml(TYPES)
         }
-        entry = types.get(f"/{part.lower()}", types.get(part.lower().rpartition(".")[2], {}))
-        return entry.get("ContentType", "")
+        extension = part.lower().rpartition(".")[2]
+        return types.get(f"/{part.lower()}", types.get(extension, ""))
 
-    def links(self, part: str, kind: str = "") -> list[tuple[Element, str]]:
-        """The relationships from `part` to other parts, each with that part. `kind` is the end of their type."""
+    # Relationships
+
+    def links(self, part: str, kind: str = "") -> list[Link]:
+        """The relationships from `part` to other parts. `kind` is the end of their type."""
+        if links_part(part) not in self:
+            return []
         found = []
-        for link in self.xml(links_part(part)) if links_part(part) in self else ():
-            path = posixpath.normpath(
-                posixpath.join("/", posixpath.dirname(part), unquote(link.get("Target", "")))
-            )
-            target = self._spelling.get(path[1:].lower())
-            if (
-                target in self._parts
-                and link.get("TargetMode") != "External"
-                and link.get("Type", "").endswith(kind)
-            ):
-                found.append((link, target))
+        for element in self.xml(links_part(part)):
+            path = posixpath.join("/", posixpath.dirname(part), element.get("Target", ""))
+            target = self._spellings.get(_key(posixpath.normpath(path).lstrip("/")), "")
+            is_inside = target in self._parts and element.get("TargetMode") != "External"
+            if is_inside and element.get("Type", "").endswith(kind):
+                found.append(Link(element, target))
         return found
+
+    def linked(self, part: str, kind: str) -> list[str]:
+        """The parts that `part` leads to by one `kind` of relationship."""
+        return [link.target for link in self.links(part, kind)]
 
     def link(self, part: str, target: str, kind: str) -> str:
         """Relate `part`, which has relationships already, to `target`. Returns the new id."""
         links = self.xml(links_part(part))
         taken = {link.get("Id") for link in links}
-        key = next(key for number in count(1) if (key := f"rId{number}") not in taken)
-        add(links, "Relationship", Id=key, Type=f"{OFFICE}/{kind}", Target=relative(target, part))
-        return key
+        new_id = next(f"rId{number}" for number in count(1) if f"rId{number}" not in taken)
+        add(
+            links, "Relationship", Id=new_id, Type=f"{OFFICE}/{kind}", Target=relative(target, part)
+        )
+        return new_id
 
     def unlink(self, part: str, target: str) -> None:
-        """Cut the relationship, and remove every part that only it led to."""
-        before = self.reachable(target)
-        for link, linked in self.links(part):
-            if linked == target:
-                link.getparent().remove(link)
-        for orphan in before - self.reachable(""):
+        """Cut a relationship, and remove every part that only it led to."""
+        reached_before = self._reachable(target)
+        remove(link.element for link in self.links(part) if link.target == target)
+        for orphan in reached_before - self._reachable(""):
             for name in (orphan, links_part(orphan)):
                 self._forget_type(name)
                 self._parts.pop(name, None)
                 self._trees.pop(name, None)
 
-    def reachable(self, part: str) -> set[str]:
-        found, waiting = {part}, [part]
-        while waiting:
-            fresh = {target for _, target in self.links(waiting.pop())} - found
-            found |= fresh
-            waiting += fresh
-        return found
+    # Saving
 
-    def to_bytes(self, date: Date = UNDATED) -> bytes:
+    @property
+    def checksums(self) -> Checksums:
+        """Those of the parts as they were zipped."""
+        return _checksums(self.zip)
+
+    def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-            archive.writestr(zipfile.ZipInfo(TYPES, date), self.read(TYPES), zipfile.ZIP_DEFLATED)
-            for part in self._parts:
-                if part != TYPES:
-                    with archive.open(part, "w") as member:
-                        member.writelines(_limited(self.blocks(part)))
+        with _archive(buffer) as archive:
+            self._save(archive, self._parts)
         return buffer.getvalue()
+
+    def to_bytes_with_last(self, last: str, finish: Callable[[Checksums], None]) -> bytes:
+        """Save the other parts, and let `finish` edit the `last` knowing their checksums."""
+        buffer = io.BytesIO()
+        with _archive(buffer) as archive:
+            self._save(archive, [part for part in self._parts if part != last])
+            finish(_checksums(archive))
+            self._save(archive, [last])
+        return buffer.getvalue()
+
+    def _save(self, archive: zipfile.ZipFile, parts: Iterable[str]) -> None:
+        # Programs that tell a file's kind look for the content types at its start.
+        for part in sorted(parts, key=lambda part: part != TYPES):
+            with archive.open(part, "w") as member:
+                member.writelines(_within_zip_limit(self.blocks(part)))
 
     def _unzip(self, part: str) -> Iterator[bytes]:
         with self.zip.open(part) as member:
-            while block := member.read(_BLOCK):
+            while block := member.read(BLOCK_BYTES):
                 yield block
 
     def _forget_type(self, part: str) -> None:
-        for entry in list(self.xml(TYPES)):
-            if entry.get("PartName", "").lower() == f"/{part.lower()}":
-                self.xml(TYPES).remove(entry)
+        name = f"/{part.lower()}"
+        remove(entry for entry in self.xml(TYPES) if entry.get("PartName", "").lower() == name)
 
-
-def whole_rows(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same bytes of a sheet, cut only between rows."""
-    rest = b""
-    for block in blocks:
-        rest += block
-        if last := _UP_TO_LAST_ROW.match(rest):
-            yield last[0]
-            rest = rest[last.end() :]
-        elif len(rest) > 16 * _BLOCK:
-            raise zipfile.BadZipFile("no row is that long")
-    yield rest
-
-
-def _limited(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    size = 0
-    for block in blocks:
-        if (size := size + len(block)) >= zipfile.ZIP64_LIMIT:
-            raise InputError("A sheet would unzip to more than 2 GB. Use fewer rows or columns.")
-        yield block
+    def _reachable(self, part: str) -> set[str]:
+        found = {part}
+        waiting = [part]
+        while waiting:
+            new = {link.target for link in self.links(waiting.pop())} - found
+            found |= new
+            waiting += new
+        return found
 
 
 def links_part(part: str) -> str:
+    """The part that holds the relationships of `part`."""
     folder, name = posixpath.split(part)
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
 def relative(target: str, part: str) -> str:
+    """The path of `target` as a relationship of `part` spells it."""
     return posixpath.relpath(f"/{target}", f"/{posixpath.dirname(part)}")
+
+
+def _key(part: str) -> str:
+    """Relationships may spell a part in another case, or with escapes."""
+    return unquote(part).lower()
+
+
+def _archive(buffer: IO[bytes]) -> zipfile.ZipFile:
+    return zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=COMPRESSION_LEVEL)
+
+
+def _checksums(archive: zipfile.ZipFile) -> Checksums:
+    return {member.filename: member.CRC for member in archive.infolist()}
+
+
+def _within_zip_limit(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
+    for block in blocks:
+        size += len(block)
+        if size >= zipfile.ZIP64_LIMIT:
+            raise InputError("A sheet would unzip to more than 2 GB. Use fewer rows or columns.")
+        yield block

@@ -1,56 +1,235 @@
-"""Which sheets and names are ours.
+"""The one record of what in a workbook is ours.
 
-Each has a hidden defined name as its marker, made from its owner's name and its own. A sheet's marker is local to it,
-and goes where it goes. So a sheet that the user renames, copies or makes anew has no marker that fits, and is theirs.
+It is kept in hidden defined names that start with "xlmodels", because every spreadsheet program
+saves those, and a name that is local to a sheet goes where the sheet goes. It says:
+
+- which sheets and names an owner made, and may replace;
+- which texts we wrote on a sheet that the user types in too;
+- what a copied source's cells were when they were copied;
+- whether it was we who asked for the workbook to be recalculated;
+- whether the whole file is an output of ours that nobody has saved since.
 """
 
+import base64
 import hashlib
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import StrEnum
+from itertools import count, takewhile
+from numbers import Real
 
 from openpyxl.utils import quote_sheetname
 
+from xlmodels.expression.worksheet import quoted
+from xlmodels.names import label
 from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.package import Checksums
 from xlmodels.xlsx.references import sheets_in
+from xlmodels.xlsx.xml import remove, serialise
+
+Place = tuple[int, int]  # a row and a column
+
+# Excel reserves every name that starts with _xl, so ours start with a letter.
+PREFIX = "xlmodels"
+_STUDY = f"{PREFIX}."
+_EXPORT = f"{PREFIX}_export."
+_COPY = f"{PREFIX}_copy."
+_COPIED_CELLS = f"{PREFIX}_copy.cells"
+_CALCULATED = f"{PREFIX}_calculated"
+_TEXTS = f"{PREFIX}_texts.part_"
+_SEAL = f"{PREFIX}_seal"
+
+_CELL_DIGEST_LENGTH = 8  # characters of Base64
+_DIGESTS_PER_NAME = 900  # so that the name's formula stays within Excel's limit
+_KEPT_DIGITS = 6  # of a number; another program may round its last ones when it saves
 
 
+class Output(StrEnum):
+    """The kinds of whole file that we write. A job may replace an untouched one of its own kind."""
+
+    TRAINED_COPY = "trained"
+    SCORED_COPY = "scored"
+    NEW_WORKBOOK = "new"
+
+
+@dataclass(frozen=True)
 class Owner:
-    """A study, or a source file whose cells were copied. A reader looking for data passes over a study's sheets."""
+    """What made some sheets and names.
 
-    def __init__(self, name: str, source: bool = False) -> None:
-        # Excel reserves every name that starts with _xl.
-        self._prefix = f"{'xlmodels_copy' if source else 'xlmodels'}.{_digest(name)}."
+    Each of them has a marker, named after its owner and itself. So a sheet that the user renames,
+    copies or makes anew has no marker that fits, and is theirs.
+    """
 
-    def claim(self, book: Book, sheets: Iterable[str], names: Iterable[str]) -> None:
+    prefix: str
+
+    @classmethod
+    def study(cls, name: str) -> "Owner":
+        return cls(f"{_STUDY}{_digest(name)}.")
+
+    @classmethod
+    def export(cls, name: str) -> "Owner":
+        return cls(f"{_EXPORT}{_digest(name)}.")
+
+    @classmethod
+    def copy_of(cls, file_name: str) -> "Owner":
+        """The copy of a source's cells, in the workbook that stands in for it."""
+        return cls(f"{_COPY}{_digest(file_name)}.")
+
+    def sheet_marker(self, sheet: str) -> str:
+        return self.prefix + _digest(f"{sheet}!")
+
+    def name_marker(self, name: str) -> str:
+        return self.prefix + _digest(name)
+
+
+@dataclass(frozen=True)
+class Record:
+    book: Book
+
+    # Sheets and names
+
+    def claim(self, owner: Owner, sheets: Iterable[str], names: Iterable[str] = ()) -> None:
         for sheet in sheets:
-            book.add_hidden_name(self._marker(f"{sheet}!"), f"{quote_sheetname(sheet)}!$A$1", sheet)
+            corner = f"{quote_sheetname(sheet)}!$A$1"
+            self.book.add_hidden_name(owner.sheet_marker(sheet), corner, sheet)
         for name in names:
-            book.add_hidden_name(self._marker(name), "1")
+            self.book.add_hidden_name(owner.name_marker(name), "1")
 
-    def sheets(self, book: Book) -> list[str]:
-        return [
-            sheet.get("name")
-            for key, sheet in book.sheets.items()
-            if self._marker(f"{key}!") in book.names(key)
-        ]
+    def sheets(self, owner: Owner) -> list[str]:
+        titles = self.book.titles
+        return [title for title in titles if owner.sheet_marker(title) in self.book.names(title)]
 
-    def names(self, book: Book) -> list[str]:
-        """This owner's names and their markers. One that the user has pointed at a sheet of their own is theirs."""
-        names = book.names()
-        foreign = {
-            sheet
-            for sheet in book.sheets
-            if not any(key.startswith(self._prefix) for key in book.names(sheet))
-        }
+    def names(self, owner: Owner) -> list[str]:
+        """The owner's names and their markers. One that now reads a user's sheet is the user's."""
+        names = self.book.names()
         marked = [
             name
             for key, name in names.items()
-            if key.startswith(self._prefix) or self._marker(key) in names
+            if key.startswith(owner.prefix) or owner.name_marker(key) in names
         ]
-        return [name.get("name") for name in marked if not foreign & sheets_in(name.text or "")]
+        other_sheets = self.book.sheets.keys() - self._marked_sheets(owner.prefix)
+        return [
+            name.get("name") for name in marked if not other_sheets & sheets_in(name.text or "")
+        ]
 
-    def _marker(self, item: str) -> str:
-        return self._prefix + _digest(item)
+    @property
+    def result_sheets(self) -> set[str]:
+        """The sheets that began as those of a study or an export, and so hold no data."""
+        return self._marked_sheets(_STUDY) | self._marked_sheets(_EXPORT)
+
+    def _marked_sheets(self, prefix: str) -> set[str]:
+        markers = [name for name in self.book.all_names if name.get("name").startswith(prefix)]
+        positions = {marker.get("localSheetId") for marker in markers}
+        return {sheet for place, sheet in enumerate(self.book.sheets) if str(place) in positions}
+
+    # Texts on a sheet that we share with the user
+
+    def claim_texts(self, sheet: str, cells: Mapping[Place, object]) -> None:
+        digests = "".join(_cell_digest(cells[place]) for place in sorted(cells))
+        size = _DIGESTS_PER_NAME * _CELL_DIGEST_LENGTH
+        # The last part is short, even if it must be empty, so that no older part is read after it.
+        for number, start in enumerate(range(0, len(digests) + 1, size), 1):
+            self.book.add_hidden_name(
+                f"{_TEXTS}{number}", quoted(digests[start : start + size]), sheet
+            )
+
+    def our_texts(self, sheet: str, cells: Mapping[Place, object]) -> set[Place] | None:
+        """Which of a sheet's `cells` we wrote, or None if it has no record of that.
+
+        They are known by their content and their order, so rows and columns may have been
+        inserted. Whatever was typed between them or over them is left out.
+        """
+        recorded = self._text_digests(sheet)
+        if recorded is None:
+            return None
+        places = sorted(cells)
+        found = [_cell_digest(cells[place]) for place in places]
+        runs = SequenceMatcher(None, found, recorded, autojunk=False).get_matching_blocks()
+        return {place for start, _, length in runs for place in places[start : start + length]}
+
+    def _text_digests(self, sheet: str) -> list[str] | None:
+        names = self.book.names(sheet)
+        if f"{_TEXTS}1" not in names:
+            return None
+        digests: list[str] = []
+        for key in takewhile(names.__contains__, (f"{_TEXTS}{number}" for number in count(1))):
+            part = textwrap.wrap(_unquoted(names[key].text), _CELL_DIGEST_LENGTH)
+            digests += part
+            if len(part) < _DIGESTS_PER_NAME:
+                break
+        return digests
+
+    # A copied source
+
+    @property
+    def copied_cells(self) -> str | None:
+        """The fingerprint of a source's cells when they were copied."""
+        name = self.book.names().get(_COPIED_CELLS)
+        return None if name is None else _unquoted(name.text)
+
+    def claim_copy(self, owner: Owner, fingerprint: str) -> None:
+        self.claim(owner, self.book.titles, [_COPIED_CELLS])
+        self.book.add_hidden_name(_COPIED_CELLS, quoted(fingerprint))
+
+    # Recalculation
+
+    @property
+    def may_hold_placeholders(self) -> bool:
+        """Whether another program asked for recalculation. Some save 0 for every formula."""
+        return self.book.recalculates_on_load and _CALCULATED not in self.book.names()
+
+    def recalculate_on_load(self) -> None:
+        if not self.book.recalculates_on_load and _CALCULATED not in self.book.names():
+            self.book.add_hidden_name(_CALCULATED, "1")
+        self.book.section("calcPr").set("fullCalcOnLoad", "1")
+
+    # The whole file
+
+    def sealed(self, output: Output) -> bytes:
+        """The workbook's bytes, with a seal that any later change breaks."""
+        self._remove_seal()
+
+        def seal(checksums: Checksums) -> None:
+            self.book.add_hidden_name(_SEAL, quoted(self._seal_of(output, checksums)))
+
+        return self.book.to_bytes_with_last(self.book.main, seal)
+
+    def is_untouched(self, output: Output) -> bool:
+        """Whether the workbook was sealed as that `output`, and has not been changed since."""
+        seal = self.book.names().get(_SEAL)
+        return seal is not None and _unquoted(seal.text) == self._seal_of(
+            output, self.book.checksums
+        )
+
+    def _seal_of(self, output: Output, checksums: Checksums) -> str:
+        """A digest of every part. The main one holds the seal, so it is taken without that."""
+        main = deepcopy(self.book.root)
+        remove(main.iterfind(f"{{*}}definedNames/*[@name='{_SEAL}']"))
+        remove(names for names in main.iterfind("{*}definedNames") if not len(names))
+        others = sorted(item for item in checksums.items() if item[0] != self.book.main)
+        return _digest(f"{output} {others} {serialise(main)!r}")
+
+    def _remove_seal(self) -> None:
+        remove(name for name in self.book.all_names if name.get("name") == _SEAL)
 
 
 def _digest(text: str) -> str:
+    """It starts with a letter, as each part of a defined name should."""
     return "h" + hashlib.sha256(text.lower().encode()).hexdigest()[:10]
+
+
+def _cell_digest(value: object) -> str:
+    if isinstance(value, Real):
+        text = f"{float(value) + 0.0:.{_KEPT_DIGITS}g}"
+    else:
+        text = label(value).replace("_x005F", "")  # an escape that openpyxl does not always undo
+    digest = hashlib.sha256(text.encode()).digest()
+    return base64.b64encode(digest).decode()[:_CELL_DIGEST_LENGTH]
+
+
+def _unquoted(formula: str | None) -> str:
+    """The text of a formula that joins string constants of letters, digits, + and /."""
+    return "".join((formula or "").split('"')[1::2])

@@ -1,52 +1,46 @@
-"""Writing cells into a sheet's XML as it streams past, so that all else in it stays and a full sheet fits in memory."""
+"""Writing cells into a sheet's XML as it streams past.
 
-import math
+All else in the sheet stays as it is, and even a full sheet fits in memory. Rows and columns are
+counted from 1 here.
+"""
+
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 
 from xlmodels.errors import InputError
-from xlmodels.expression.worksheet import Error
 from xlmodels.xlsx.addresses import COLUMNS, ROWS
-from xlmodels.xlsx.package import Element, add, parse, section, serialise, whole_rows
+from xlmodels.xlsx.cells import cell_xml
+from xlmodels.xlsx.xml import Element, add, parse, section, serialise, whole_rows
 
-_MOST_CHARACTERS = 32767
 HEAD_ORDER = ["sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData"]
-_SHEET_DATA = re.compile(rb"<(\w+:|)sheetData\b[^>]*?(/?)>")
-_ROW_OR_END = re.compile(
-    rb"<(?:\w+:)?row\b([^>]*?)(?:/>|>(.*?)</(?:\w+:)?row>)|</(?:\w+:)?sheetData>", re.DOTALL
-)
-_CELL = re.compile(rb"<(?:\w+:)?c\b([^>]*?)(?:/>|>.*?</(?:\w+:)?c>)", re.DOTALL)
-_ADDRESS = re.compile(rb"""\sr=["']([A-Z]*)(\d+)""")
-_STYLE = re.compile(rb"""\ss=["'](\d+)""")
-_SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
-_ESCAPES = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
-Rows = Iterable[tuple[int, Mapping[int, object]]]
+_SHEET_DATA = re.compile(rb"<(?P<prefix>\w+:|)sheetData\b[^>]*?(?P<empty>/?)>")
+_ROW_OR_END = re.compile(
+    rb"<(?:\w+:)?row\b(?P<attributes>[^>]*?)(?:/>|>(?P<cells>.*?)</(?:\w+:)?row>)"
+    rb"|</(?:\w+:)?sheetData>",
+    re.DOTALL,
+)
+_CELL = re.compile(rb"<(?:\w+:)?c\b(?P<attributes>[^>]*?)(?:/>|>.*?</(?:\w+:)?c>)", re.DOTALL)
+_ADDRESS = re.compile(rb"""\sr=["'](?P<letters>[A-Z]*)(?P<row>\d+)""")
+_STYLE = re.compile(rb"""\ss=["'](\d+)""")
+_SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")  # a hint at a row's cells, which would be wrong
+_END_OF_SHEET = ROWS + 1
+_NEVER = ROWS + 2
+
+Values = Mapping[int, object]  # by column, ascending
+Rows = Iterable[tuple[int, Values]]  # by row, ascending
 
 
 @dataclass(frozen=True)
 class Styled:
-    """A value with a style number of the workbook. With no `style`, it looks like the cell on its left."""
+    """A value with a style number of the workbook. With none, it looks like the cell on its left."""
 
     value: object
     style: int | None = None
-
-
-def edit_head(xml: bytes, change: Callable[[Element], object]) -> bytes:
-    """Let `change` edit the elements that come before the cells. `xml` is a sheet, or the start of one."""
-    start = _sheet_data(xml)
-    prefix = start[1]
-    root = parse(xml[: start.start()] + b"<%ssheetData/></%sworksheet>" % (prefix, prefix))
-    change(root)
-    head = serialise(root)
-    opening = b"<%ssheetData>" % prefix + (b"</%ssheetData>" % prefix if start[2] else b"")
-    return head[: _sheet_data(head).start()] + opening + xml[start.end() :]
 
 
 def splice(
@@ -57,132 +51,145 @@ def splice(
 ) -> Iterator[bytes]:
     """The blocks of `sheet` with `rows` written in.
 
-    `rows` are ascending row numbers, each with its values by column number; `corner` is the last row and column among
-    them, if known. A value keeps the style of the cell that it replaces. Text stays text, and NaN becomes #N/A.
+    A value keeps the style of the cell that it replaces. `corner` is the last row and column among
+    `rows`, if known. `widths` are new widths for some columns.
     """
     blocks = iter(sheet)
     first = edit_head(next(blocks), lambda root: _make_room(root, corner, widths or {}))
-    writer = _Writer(_sheet_data(first)[1].decode(), rows)
+    merger = _RowMerger(_sheet_data(first)["prefix"].decode(), rows)
     for block in whole_rows(chain([first], blocks)):
         position = 0
-        for match in _ROW_OR_END.finditer(block):
-            yield block[position : match.start()]
-            yield from writer.merge(match)
-            position = match.end()
+        for row in _ROW_OR_END.finditer(block):
+            yield block[position : row.start()]
+            yield from merger.merge(row)
+            position = row.end()
         yield block[position:]
 
 
-class _Writer:
+def edit_head(xml: bytes, change: Callable[[Element], object]) -> bytes:
+    """Let `change` edit the elements before the cells. `xml` is a sheet, or the start of one."""
+    start = _sheet_data(xml)
+    prefix = start["prefix"]
+    root = parse(xml[: start.start()] + b"<%ssheetData/></%sworksheet>" % (prefix, prefix))
+    change(root)
+    head = serialise(root)
+    opening = b"<%ssheetData>" % prefix
+    if start["empty"]:
+        opening += b"</%ssheetData>" % prefix
+    return head[: _sheet_data(head).start()] + opening + xml[start.end() :]
+
+
+class _RowMerger:
+    """Merges new rows into the sheet's own, which it is shown in order."""
+
     def __init__(self, prefix: str, rows: Rows) -> None:
-        self.prefix = prefix
-        self.rows = chain(map(_within_sheet, rows), [(ROWS + 2, {})])
-        self.waiting, self.values = next(self.rows)
-        self.number = 0
+        self._prefix = prefix
+        self._new_rows = chain(map(_within_sheet, rows), [(_NEVER, {})])
+        self._new_number, self._new_values = next(self._new_rows)
+        self._sheet_number = 0
 
-    def merge(self, match: re.Match[bytes]) -> Iterator[bytes]:
+    def merge(self, row: re.Match[bytes]) -> Iterator[bytes]:
         """A row of the sheet, or its end, after any new rows that belong above it."""
-        attributes, cells = match.groups()
+        attributes = row["attributes"]
         if attributes is None:
-            self.number = ROWS + 1
+            self._sheet_number = _END_OF_SHEET
+        elif address := _ADDRESS.search(attributes):
+            self._sheet_number = int(address["row"])
         else:
-            address = _ADDRESS.search(attributes)
-            self.number = int(address[2]) if address else self.number + 1
-        while self.waiting < self.number:
-            yield self._row(b' r="%d"' % self.waiting, b"")
-        yield (
-            self._row(_SPANS.sub(b"", attributes), cells or b"")
-            if self.waiting == self.number
-            else match[0]
-        )
+            self._sheet_number += 1
 
-    def _row(self, attributes: bytes, cells: bytes) -> bytes:
-        row, values, prefix = self.waiting, self.values, self.prefix.encode()
-        self.waiting, self.values = next(self.rows)
-        last = _ADDRESS.search(cells, max(cells.rfind(b"<%sc" % prefix), 0))
-        beyond = not cells or (last and _column(last) < min(values, default=0))
-        if beyond and Styled not in map(type, values.values()):
-            cells += "".join(
-                [self._cell(row, column, value, 0) for column, value in values.items()]
-            ).encode()
+        while self._new_number < self._sheet_number:
+            yield self._next_row(b' r="%d"' % self._new_number, b"")
+        if self._new_number == self._sheet_number:
+            yield self._next_row(_SPANS.sub(b"", attributes), row["cells"] or b"")
+        else:
+            yield row[0]
+
+    def _next_row(self, attributes: bytes, cells: bytes) -> bytes:
+        """The next new row, joined with the `cells` that the sheet has there."""
+        row, values = self._new_number, self._new_values
+        self._new_number, self._new_values = next(self._new_rows)
+        if self._can_append(values, cells):
+            new_cells = [
+                cell_xml(row, column, value, prefix=self._prefix)
+                for column, value in values.items()
+            ]
+            cells += "".join(new_cells).encode()
         else:
             cells = self._interleave(row, values, cells)
+        prefix = self._prefix.encode()
         return b"<%srow%s>%s</%srow>" % (prefix, attributes, cells, prefix)
 
-    def _interleave(self, row: int, values: Mapping[int, object], xml: bytes) -> bytes:
-        cells, styles, column = {}, {}, 0
+    def _can_append(self, values: Values, cells: bytes) -> bool:
+        """Whether all values are plain and lie right of the cells, which then need not be read."""
+        if Styled in map(type, values.values()):
+            return False
+        if not cells:
+            return True
+        last_cell = cells.rfind(b"<%sc" % self._prefix.encode())
+        address = _ADDRESS.search(cells, max(last_cell, 0))
+        return address is not None and _column(address) < min(values, default=0)
+
+    def _interleave(self, row: int, values: Values, xml: bytes) -> bytes:
+        cells: dict[int, bytes] = {}
+        styles: dict[int, int] = {}
+        column = 0
         for cell in _CELL.finditer(xml):
-            address, styled = _ADDRESS.search(cell[1]), _STYLE.search(cell[1])
+            address = _ADDRESS.search(cell["attributes"])
+            style = _STYLE.search(cell["attributes"])
             column = _column(address) if address else column + 1
-            cells[column], styles[column] = cell[0], int(styled[1]) if styled else 0
+            cells[column] = cell[0]
+            styles[column] = int(style[1]) if style else 0
+
         for column, value in values.items():
             if isinstance(value, Styled):
                 styles[column] = styles.get(column - 1, 0) if value.style is None else value.style
                 value = value.value
-            cells[column] = self._cell(row, column, value, styles.get(column, 0)).encode()
+            new_cell = cell_xml(row, column, value, styles.get(column, 0), prefix=self._prefix)
+            cells[column] = new_cell.encode()
         return b"".join(cells[column] for column in sorted(cells))
 
-    def _cell(self, row: int, column: int, value: object, style: int) -> str:
-        x = self.prefix
-        start = f'<{x}c r="{get_column_letter(column)}{row}"' + (f' s="{style}"' if style else "")
-        if value is None or value == "":
-            return f"{start}/>"
-        if isinstance(value, bool):
-            return f'{start} t="b"><{x}v>{value:d}</{x}v></{x}c>'
-        if isinstance(value, int | float) and math.isfinite(value):
-            return f"{start}><{x}v>{value}</{x}v></{x}c>"
-        if isinstance(value, float | Error):
-            code = value if isinstance(value, Error) and value in ERROR_CODES else "#N/A"
-            return f'{start} t="e"><{x}v>{code}</{x}v></{x}c>'
-        text = _ESCAPES.sub(_escape, str(value)[:_MOST_CHARACTERS])
-        return (
-            f'{start} t="inlineStr"><{x}is><{x}t xml:space="preserve">{text}</{x}t></{x}is></{x}c>'
-        )
 
-
-def _within_sheet(row: tuple[int, Mapping[int, object]]) -> tuple[int, Mapping[int, object]]:
-    if row[0] > ROWS or max(row[1], default=0) > COLUMNS:
+def _within_sheet(row: tuple[int, Values]) -> tuple[int, Values]:
+    number, values = row
+    if number > ROWS or max(values, default=0) > COLUMNS:
         raise InputError(f"That is more than a sheet holds: {ROWS:,} rows and {COLUMNS:,} columns.")
     return row
 
 
-def _escape(match: re.Match[str]) -> str:
-    return _ENTITIES.get(match[0]) or f"_x{ord(match[0]):04X}_"
-
-
 def _column(address: re.Match[bytes]) -> int:
-    return column_index_from_string(address[1].decode())
+    return column_index_from_string(address["letters"].decode())
 
 
 def _sheet_data(xml: bytes) -> re.Match[bytes]:
-    if match := _SHEET_DATA.search(xml):
-        return match
-    raise LookupError("a sheet has no cells")
+    found = _SHEET_DATA.search(xml)
+    if not found:
+        raise LookupError("a sheet has no cells")
+    return found
 
 
 def _make_room(root: Element, corner: tuple[int, int] | None, widths: Mapping[int, float]) -> None:
     for dimension in root.findall("{*}dimension"):
         if corner is None:
-            root.remove(dimension)
+            root.remove(dimension)  # it is optional, but some readers trust a wrong one
             continue
         _, _, right, bottom = range_boundaries(dimension.get("ref"))
-        dimension.set(
-            "ref",
-            f"A1:{get_column_letter(max(right or 1, corner[1]))}{max(bottom or 1, corner[0])}",
-        )
+        last_row = max(bottom or 1, corner[0])
+        last_column = max(right or 1, corner[1])
+        dimension.set("ref", f"A1:{get_column_letter(last_column)}{last_row}")
     for column, width in widths.items():
         _set_width(section(root, "cols", HEAD_ORDER), column, width)
 
 
 def _set_width(spans: Element, column: int, width: float) -> None:
-    """Give `column` a span of its own, which also shows it if it was hidden and clears its format."""
+    """Give `column` a span of its own, which also shows it if it was hidden, with no format."""
     for span in list(spans):
-        if int(span.get("min")) <= column <= int(span.get("max")):
+        first, last = int(span.get("min")), int(span.get("max"))
+        if first <= column <= last:
             spans.remove(span)
-            for low, high in (
-                (int(span.get("min")), column - 1),
-                (column + 1, int(span.get("max"))),
-            ):
-                if low <= high:
-                    add(spans, "col", **{**span.attrib, "min": str(low), "max": str(high)})
+            if first < column:
+                add(spans, "col", **{**span.attrib, "max": str(column - 1)})
+            if column < last:
+                add(spans, "col", **{**span.attrib, "min": str(column + 1)})
     add(spans, "col", min=str(column), max=str(column), width=str(width), customWidth="1")
     spans[:] = sorted(spans, key=lambda span: int(span.get("min")))

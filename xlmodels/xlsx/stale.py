@@ -1,176 +1,195 @@
 """Removing the saved results of formulas that depend on what we replace.
 
-Excel is told to recalculate on loading, but Protected View, LibreOffice and every other reader show what was saved.
+Excel is told to recalculate on loading, but Protected View, LibreOffice and every other reader
+show what was saved.
 """
 
 import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from html import unescape
+from typing import NamedTuple
 
 from openpyxl.formula.tokenizer import TokenizerError
 from openpyxl.formula.translate import Translator, TranslatorError
-from openpyxl.utils import range_boundaries
 
-from xlmodels.xlsx.addresses import COLUMNS, ROWS
+from xlmodels.xlsx.addresses import Area
 from xlmodels.xlsx.book import Book
-from xlmodels.xlsx.package import Element, whole_rows
-from xlmodels.xlsx.references import references
+from xlmodels.xlsx.record import Record
+from xlmodels.xlsx.references import UNKNOWN, Reference, references
+from xlmodels.xlsx.xml import Element, whole_rows
 
-_FORMULA = re.compile(rb"<(?:\w+:)?f(?:\s[^>]*)?(?<!/)>([^<]+)")
-_ADD_IN = ("xm_", "_xludf.xm_")  # its functions read the embedded models
+_FORMULA_TEXT = re.compile(rb"<(?:\w+:)?f(?:\s[^>]*)?(?<!/)>([^<]+)")
+_ADDRESSED_CELLS = "{*}sheetData/*/{*}c[@r]"
+_ADD_IN_FUNCTIONS = ("xm_", "_xludf.xm_")  # they read the embedded models
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(NamedTuple):
+    """An area of a sheet, whose name is in lower case."""
+
     sheet: str
-    left: int = 1
-    top: int = 1
-    right: int = COLUMNS
-    bottom: int = ROWS
-
-    @classmethod
-    def at(cls, sheet: str, address: str) -> "Range":
-        left, top, right, bottom = range_boundaries(address)
-        return cls(sheet, left or 1, top or 1, right or COLUMNS, bottom or ROWS)
+    area: Area = Area()
 
     def meets(self, other: "Range") -> bool:
-        across = self.left <= other.right and other.left <= self.right
-        return (
-            self.sheet == other.sheet
-            and across
-            and self.top <= other.bottom
-            and other.top <= self.bottom
-        )
+        return self.sheet == other.sheet and self.area.meets(other.area)
+
+
+class _Formula(NamedTuple):
+    cells: Range
+    text: str
 
 
 def forget_results(
     book: Book,
     sheets: Collection[str] = (),
     names: Collection[str] = (),
-    areas: Collection[Range] = (),
+    ranges: Collection[Range] = (),
 ) -> None:
-    """Every formula that depends on `sheets`, `names` or `areas`, by however many steps, loses its saved result."""
-    outgoing = {sheet.lower() for sheet in sheets} & book.sheets.keys()
-    changes = _Changes(
-        book,
-        [*areas, *map(Range, outgoing)],
-        {name.lower() for name in names} & book.names().keys(),
-    )
-    # Most workbooks have no such formula, and are spared the parsing.
-    texts = {
-        sheet: _texts(book, sheet)
-        for sheet in book.sheets
-        if changes.areas and sheet not in outgoing
-    }
-    if not any(
-        changes.reach(sheet, text)
-        for sheet in texts
-        for text in changes.suspects(sheet, texts[sheet])
-    ):
+    """Every formula that depends on `sheets`, `names` or `ranges` loses its saved result.
+
+    It may depend on them through any number of other formulas.
+    """
+    replaced_sheets = {sheet.lower() for sheet in sheets} & book.sheets.keys()
+    replaced_names = {name.lower() for name in names} & book.names().keys()
+    if not replaced_sheets and not ranges:
         return
+    changes = _Changes(book, [*ranges, *map(Range, replaced_sheets)], replaced_names)
+    texts = {sheet: _formula_texts(book, sheet) for sheet in book.sheets.keys() - replaced_sheets}
+    # Most workbooks have no such formula, and are spared the parsing.
+    if not any(changes.reach_any(sheet, texts[sheet]) for sheet in texts):
+        return
+
     waiting = [formula for sheet in texts if texts[sheet] for formula in _formulas(book, sheet)]
-    waiting.sort(key=lambda formula: formula[0].top)
-    # Sweeping down and up in turn, a chain of any length is followed in a pass or two.
-    while len(rest := [formula for formula in waiting if not changes.spread(*formula)]) < len(
-        waiting
-    ):
-        waiting = rest[::-1]
-    for sheet in {sheet for sheet, _ in changes.rows}:
-        for cell in book.xml(book.part(sheet)).iterfind("{*}sheetData/*/{*}c[@r]"):
-            if changes.holds(Range.at(sheet, cell.get("r"))):
-                cell[:] = cell.findall("{*}f")
-                for attribute in ("t", "vm"):
-                    cell.attrib.pop(attribute, None)
-    book.recalculate_on_load()
+    waiting.sort(key=lambda formula: formula.cells.area.top)
+    while True:
+        unaffected = [formula for formula in waiting if not changes.spread_to(formula)]
+        if len(unaffected) == len(waiting):
+            break
+        waiting = unaffected[::-1]  # sweeping down and up in turn follows a long chain quickly
+
+    for sheet in changes.affected_sheets:
+        for cell in book.xml(book.part(sheet)).iterfind(_ADDRESSED_CELLS):
+            if changes.affect(Range(sheet, Area.at(cell.get("r")))):
+                _remove_result(cell)
+    Record(book).recalculate_on_load()
 
 
 class _Changes:
-    """The areas and names that we replace, and by sheet and column the rows of the formulas found to depend on them."""
+    """The ranges and names that we replace, and the cells that have been found to depend on them."""
 
-    def __init__(self, book: Book, areas: list[Range], names: set[str]) -> None:
-        self.areas, self.names = areas, names
-        self.rows: dict[tuple[str, int], list[int]] = defaultdict(list)
-        self.meanings: dict[str, list[str]] = defaultdict(list)
-        self.places: dict[str, list[Range]] = defaultdict(list)
-        for name in book.root.iterfind("{*}definedNames/*"):
-            self.meanings[name.get("name").lower()].append(name.text or "")
-        for sheet, table in book.tables():
-            area = Range.at(sheet, table.get("ref"))
-            self.places[table.get("displayName").lower()].append(area)
-            for at, column in enumerate(table.iterfind("{*}tableColumns/*"), area.left):
-                self.places[f"[{column.get('name').lower()}]"].append(
-                    Range(sheet, at, area.top, at, area.bottom)
-                )
+    def __init__(self, book: Book, ranges: list[Range], names: set[str]) -> None:
+        self._ranges = ranges
+        self._names = names
+        self._affected_rows: dict[tuple[str, int], list[int]] = defaultdict(list)  # by column
+        self._name_formulas: dict[str, list[str]] = defaultdict(list)
+        for name in book.all_names:
+            self._name_formulas[name.get("name").lower()].append(name.text or "")
+        self._table_ranges = _table_ranges(book)
 
-    def suspects(self, home: str, formulas: set[str]) -> Iterable[str]:
-        """The formulas that could read a change directly. Searching text is far quicker than reading references."""
-        sheets = {area.sheet for area in self.areas}
-        if home in sheets:
-            return formulas
-        everything = "".join(formulas).lower()
-        words = [name for name in self.meanings if name in everything and self.reach(home, name)]
-        words += [
-            word
-            for word, areas in self.places.items()
-            if any(area.sheet in sheets for area in areas)
-        ]
-        words += [*_ADD_IN, *(sheet.replace("'", "''") for sheet in sheets)]
-        words = [word for word in words if word in everything]
-        return (formula for formula in formulas if any(word in formula.lower() for word in words))
+    @property
+    def affected_sheets(self) -> set[str]:
+        return {sheet for sheet, _ in self._affected_rows}
 
-    def holds(self, area: Range) -> bool:
-        """Whether a dependent formula lies in `area`."""
-        for (sheet, column), rows in self.rows.items():
-            if sheet == area.sheet and area.left <= column <= area.right:
+    def affect(self, cells: Range) -> bool:
+        """Whether a dependent formula lies among `cells`."""
+        area = cells.area
+        for (sheet, column), rows in self._affected_rows.items():
+            if sheet == cells.sheet and area.left <= column < area.right:
                 first = bisect_left(rows, area.top)
-                if first < len(rows) and rows[first] <= area.bottom:
+                if first < len(rows) and rows[first] < area.bottom:
                     return True
         return False
 
-    def reach(self, home: str, formula: str, through: tuple[str, ...] = ()) -> bool:
-        """Whether a formula on the sheet `home` reads anything that changes."""
-        for sheet, address, name in references(formula):
-            areas = [Range.at(sheet or home, address)] if address else self.places.get(name, [])
-            meanings = self.meanings.get(name, []) if name not in through else []
-            if (
-                name in self.names
-                or name.startswith(_ADD_IN)
-                or any(self.holds(area) or any(map(area.meets, self.areas)) for area in areas)
-                or any(self.reach(home, meaning, (*through, name)) for meaning in meanings)
-            ):
+    def reach_any(self, home: str, formulas: set[str]) -> bool:
+        """Whether any of the `formulas` on the sheet `home` reads a change."""
+        return any(self._reach(home, formula) for formula in self._suspects(home, formulas))
+
+    def spread_to(self, formula: _Formula) -> bool:
+        """Count the cells of a formula as dependent if they are, and say so."""
+        sheet, area = formula.cells
+        if not self._reach(sheet, formula.text):
+            return False
+        for column in range(area.left, area.right):
+            for row in range(area.top, area.bottom):
+                insort(self._affected_rows[sheet, column], row)
+        return True
+
+    def _suspects(self, home: str, formulas: set[str]) -> Iterable[str]:
+        """The formulas that mention a change. Searching text is far quicker than tokenising it."""
+        sheets = {changed.sheet for changed in self._ranges}
+        if home in sheets:
+            return formulas
+        all_text = "".join(formulas).lower()
+        words = [
+            name for name in self._name_formulas if name in all_text and self._reach(home, name)
+        ]
+        for word, ranges in self._table_ranges.items():
+            if any(table.sheet in sheets for table in ranges):
+                words.append(word)
+        words += [sheet.replace("'", "''") for sheet in sheets]
+        words = [word for word in (*words, *_ADD_IN_FUNCTIONS) if word in all_text]
+        return (formula for formula in formulas if any(word in formula.lower() for word in words))
+
+    def _reach(self, home: str, formula: str, through: tuple[str, ...] = ()) -> bool:
+        """Whether a formula on the sheet `home`, met `through` some names, reads a change."""
+        for reference in references(formula):
+            if self._is_changed(home, reference):
+                return True
+            name = reference.name
+            meanings = [] if name in through else self._name_formulas.get(name, [])
+            if any(self._reach(home, meaning, (*through, name)) for meaning in meanings):
                 return True
         return False
 
-    def spread(self, area: Range, formula: str) -> bool:
-        """Count the cells of a formula as dependent if they are, and say so."""
-        if not self.reach(area.sheet, formula):
-            return False
-        for column in range(area.left, area.right + 1):
-            for row in range(area.top, area.bottom + 1):
-                insort(self.rows[area.sheet, column], row)
-        return True
+    def _is_changed(self, home: str, reference: Reference) -> bool:
+        sheet, area, name = reference
+        if reference == UNKNOWN or name in self._names or name.startswith(_ADD_IN_FUNCTIONS):
+            return True
+        read = [Range(sheet or home, area)] if area else self._table_ranges.get(name, [])
+        return any(self.affect(cells) or any(map(cells.meets, self._ranges)) for cells in read)
 
 
-def _texts(book: Book, sheet: str) -> set[str]:
-    part = book.part(sheet)  # an old macro module is a sheet with none
+def _table_ranges(book: Book) -> dict[str, list[Range]]:
+    """Where each table lies, by its name, and each of their columns, by its name in brackets."""
+    ranges: dict[str, list[Range]] = defaultdict(list)
+    for sheet, table in book.tables():
+        area = Area.at(table.get("ref"))
+        ranges[table.get("displayName").lower()].append(Range(sheet, area))
+        for place, column in enumerate(table.iterfind("{*}tableColumns/*"), area.left):
+            cells = area._replace(left=place, right=place + 1)
+            ranges[f"[{column.get('name').lower()}]"].append(Range(sheet, cells))
+    return ranges
+
+
+def _formula_texts(book: Book, sheet: str) -> set[str]:
+    part = book.part(sheet)
     blocks = whole_rows(book.blocks(part)) if part else ()
-    return {unescape(text.decode()) for block in blocks for text in _FORMULA.findall(block)}
+    return {unescape(text.decode()) for block in blocks for text in _FORMULA_TEXT.findall(block)}
 
 
-def _formulas(book: Book, sheet: str) -> Iterator[tuple[Range, str]]:
-    """Each formula with the cells that it fills. A filled-down one is stored once, and is shifted here."""
-    shared: dict[str, Element] = {}
-    for formula in book.xml(book.part(sheet)).iterfind("{*}sheetData/*/{*}c[@r]/{*}f"):
-        address, text = formula.getparent().get("r"), formula.text or ""
+def _formulas(book: Book, sheet: str) -> Iterator[_Formula]:
+    first_of_shared: dict[str, Element] = {}
+    for formula in book.xml(book.part(sheet)).iterfind(f"{_ADDRESSED_CELLS}/{{*}}f"):
+        address = formula.getparent().get("r")
+        text = formula.text or ""
         if formula.get("t") == "shared":
-            first = shared.setdefault(formula.get("si"), formula)
-            try:
-                text = Translator(f"={first.text}", first.getparent().get("r")).translate_formula(
-                    address
-                )
-            except (TokenizerError, TranslatorError):
-                text = first.text
-        yield Range.at(sheet, formula.get("ref") if formula.get("t") == "array" else address), text
+            text = _filled_to(address, first_of_shared.setdefault(formula.get("si"), formula))
+        elif formula.get("t") == "array":
+            address = formula.get("ref")
+        yield _Formula(Range(sheet, Area.at(address)), text)
+
+
+def _filled_to(address: str, first: Element) -> str:
+    """A filled-down formula is stored only in its `first` cell, and is shifted from there."""
+    try:
+        translator = Translator(f"={first.text}", first.getparent().get("r"))
+        return translator.translate_formula(address).removeprefix("=")
+    except (TokenizerError, TranslatorError):
+        return first.text
+
+
+def _remove_result(cell: Element) -> None:
+    cell[:] = cell.findall("{*}f")
+    for attribute in ("t", "vm"):  # the result's type, and the metadata of a rich one
+        cell.attrib.pop(attribute, None)

@@ -1,35 +1,36 @@
-"""Carrying cell formats from one workbook to another. A format that is there already is reused."""
+"""Carrying cell formats from one workbook to another. One that is there already is reused."""
 
 from copy import deepcopy
 
 from lxml import etree
 
 from xlmodels.xlsx.book import Book
-from xlmodels.xlsx.package import Element, add, section
+from xlmodels.xlsx.xml import Element, add, section
 
 _ORDER = ["numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles", "dxfs"]
-_FIRST_CUSTOM_FORMAT = 164
+_FIRST_CUSTOM_FORMAT = 164  # lower numbers are Excel's built-in formats
 
 
 class Styles:
-    """Turns the style numbers of `source` into those of `book`, appending to its styles and changing none."""
+    """Turns the style numbers of `source` into those of `book`, whose own styles never change."""
 
     def __init__(self, book: Book, source: Book) -> None:
-        part = source.links(source.main, "/styles")[0][1]
-        if not book.links(book.main, "/styles"):
-            book.link(
-                book.main, book.create(part, source.read(part), source.content_type(part)), "styles"
-            )
-        self._source = source.xml(part)
-        self._root = book.xml(book.links(book.main, "/styles")[0][1])
-        self._places: dict[str, dict[object, int]] = {}
-        self._cells = {0: 0}
+        source_part = source.linked(source.main, "/styles")[0]
+        if not book.linked(book.main, "/styles"):
+            part = book.free_name(like=source_part)
+            book.add_part(part, source.read(source_part), source.content_type(source_part))
+            book.link(book.main, part, "styles")
+        self._source = source.xml(source_part)
+        self._root = book.xml(book.linked(book.main, "/styles")[0])
+        self._places: dict[str, dict[object, int]] = {}  # of the items in each list, by content
+        self._cells = {0: 0}  # the default style stays the workbook's own
         # Excel overrides the first two fills, so none of ours may land there.
         fills = section(self._root, "fills", _ORDER)
         for pattern in ["none", "gray125"][len(fills) :]:
             add(add(fills, "fill"), "patternFill", patternType=pattern)
 
     def cell(self, number: int) -> int:
+        """The number in `book` of a cell style of `source`."""
         if number not in self._cells:
             style = self._copy("cellXfs", number)
             for kind in ("font", "fill", "border"):
@@ -43,6 +44,7 @@ class Styles:
         return self._cells[number]
 
     def conditional(self, number: int) -> int:
+        """The same for the style of a conditional format."""
         style = self._copy("dxfs", number)
         for code in style.iterfind("{*}numFmt"):
             code.set("numFmtId", self._custom_format(code.get("formatCode")))
@@ -52,6 +54,7 @@ class Styles:
         return deepcopy(self._source.find(f"{{*}}{tag}")[number])
 
     def _place(self, tag: str, item: Element) -> int:
+        """The place of `item` in the list `tag`, to which it is added if it is new."""
         items = section(self._root, tag, _ORDER)
         if tag not in self._places:
             self._places[tag] = {_key(known): place for place, known in enumerate(items)}

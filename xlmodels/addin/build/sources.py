@@ -4,10 +4,12 @@ from importlib.resources import files
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from xlmodels.addin.cells.functions import EXPLAINER, FUNCTIONS, Function
-from xlmodels.addin.ribbon.actions import BUTTONS
+from xlmodels.addin.ribbon.buttons import Button
 from xlmodels.workbook.embedded import SHEET
 
-_RIBBON = "http://schemas.microsoft.com/office/2006/01/customui"  # the version that xlwings' template relates to
+# The version that xlwings' template relates to.
+_RIBBON = "http://schemas.microsoft.com/office/2006/01/customui"
+_ON_BUTTON = "XlmOnButton"
 
 
 def modules() -> dict[str, str]:
@@ -20,30 +22,25 @@ def modules() -> dict[str, str]:
 
 
 def ribbon() -> str:
+    """The XML of the ribbon's tab."""
     root = Element("customUI", xmlns=_RIBBON)
-    tab = SubElement(
-        SubElement(SubElement(root, "ribbon"), "tabs"), "tab", id="xlmodels", label="xlmodels"
-    )
+    tabs = SubElement(SubElement(root, "ribbon"), "tabs")
+    tab = SubElement(tabs, "tab", id="xlmodels", label="xlmodels")
     groups: dict[str, Element] = {}
-    for key, button in BUTTONS.items():
-        if button.group not in groups:
-            groups[button.group] = SubElement(
-                tab, "group", id=f"group{len(groups)}", label=button.group
+    for button in Button:
+        look = button.value
+        if look.group not in groups:
+            groups[look.group] = SubElement(
+                tab, "group", id=f"group{len(groups)}", label=look.group
             )
-        look = {
-            "label": button.label,
-            "supertip": button.tip,
-            "imageMso": button.image,
-            "size": "large",
-        }
-        if button.choices:
-            menu = SubElement(groups[button.group], "menu", look, id=key)
-            for place, choice in enumerate(button.choices):
-                SubElement(
-                    menu, "button", id=f"{key}_{place}", label=choice, onAction="XlmOnButton"
-                )
-        else:
-            SubElement(groups[button.group], "button", look, id=key, onAction="XlmOnButton")
+        group = groups[look.group]
+        face = {"label": look.label, "supertip": look.tip, "imageMso": look.image, "size": "large"}
+        if not look.choices:
+            SubElement(group, "button", face, id=button.control(), onAction=_ON_BUTTON)
+            continue
+        menu = SubElement(group, "menu", face, id=button.control())
+        for place, choice in enumerate(look.choices):
+            SubElement(menu, "button", id=button.control(place), label=choice, onAction=_ON_BUTTON)
     return tostring(root, "unicode")
 
 

@@ -1,28 +1,31 @@
-"""The cell functions. Each is declared once here, and its VBA, its help and its reference page follow."""
+"""The cell functions. Each is declared once here, and its VBA, help and reference page follow."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from xlmodels.addin.cells.arguments import CellError, Grid, rows_for, single
+from xlmodels.addin.cells.arguments import Block, ErrorResult, rows_for, single, single_number
 from xlmodels.addin.cells.library import Library
 from xlmodels.design.solve import smallest
 from xlmodels.errors import InputError
 from xlmodels.examples.published import shipped
-from xlmodels.model.inputs import Input, match_input
+from xlmodels.model.inputs import match_input
+from xlmodels.model.intervals import DEFAULT_LEVEL
 from xlmodels.model.model import Model
 from xlmodels.names import label
 
-Body = Callable[..., Grid]
+Body = Callable[..., Block]
+
 EXPLAINER = "XM_CHECK"  # gives the reason where the others give an error
+LONGEST_TEXT = 255  # Excel refuses a longer one in an array that has numbers too
 MODEL = "The name of a model in this workbook or of a shipped one, or the path of an .xlmodel file."
 ROWS = "One row or a block: the inputs in the model's order, or under a header row that names them."
 
 
 @dataclass(frozen=True)
 class Function:
-    """`arguments` holds their help. The function's is the first paragraph of the body's docstring."""
+    """`arguments` holds their help. The function's own is the first paragraph of its docstring."""
 
     name: str
     body: Body
@@ -40,12 +43,12 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def call(name: str, library: Library, *arguments: Any) -> Grid:
+def call(name: str, library: Library, *arguments: Any) -> Block:
     """What a cell shows, from plain cell values. NaN stands for #N/A."""
     try:
         return FUNCTIONS[name].body(library, *arguments)
     except InputError as error:
-        return [[str(error) if name == EXPLAINER else CellError.VALUE]]
+        return [[str(error) if name == EXPLAINER else ErrorResult.VALUE]]
 
 
 def _declare(example: str, **arguments: str) -> Callable[[Body], Body]:
@@ -58,7 +61,7 @@ def _declare(example: str, **arguments: str) -> Callable[[Body], Body]:
 
 
 @_declare('"beam", B2:F20', model=MODEL, rows=ROWS)
-def xm_predict(library: Library, model: Any, rows: Any) -> Grid:
+def xm_predict(library: Library, model: Any, rows: Any) -> Block:
     """The prediction for each row."""
     found = _model(library, model)
     return found.predict(rows_for(found, rows))[:, None].tolist()
@@ -70,12 +73,12 @@ def xm_predict(library: Library, model: Any, rows: Any) -> Grid:
     rows=ROWS,
     level="The share of test results inside. 0.95 if omitted.",
 )
-def xm_interval(library: Library, model: Any, rows: Any, level: Any = None) -> Grid:
+def xm_interval(library: Library, model: Any, rows: Any, level: Any = None) -> Block:
     """The lower and upper ends of each row's prediction interval, side by side."""
     found = _model(library, model)
-    return found.interval(
-        rows_for(found, rows), 0.95 if level is None else _number(level, "level")
-    ).tolist()
+    bound = rows_for(found, rows)
+    level = DEFAULT_LEVEL if level is None else single_number(level, "level")
+    return found.interval(bound, level).tolist()
 
 
 @_declare(
@@ -83,33 +86,34 @@ def xm_interval(library: Library, model: Any, rows: Any, level: Any = None) -> G
     model=MODEL,
     rows=ROWS,
     level="The level given to XM_INTERVAL or XM_SOLVE, to check that too.",
-    input_name="The input that XM_SOLVE varies, to check that too. Its value in the rows is ignored.",
+    input_name="The input that XM_SOLVE varies, to check that too. "
+    "Its value in the rows is ignored.",
 )
 def xm_check(
     library: Library, model: Any, rows: Any, level: Any = None, input_name: Any = None
-) -> Grid:
-    """Empty text for each row that is like the tested ones. Otherwise the reason for caution, or for an error.
+) -> Block:
+    """Empty text for each row that is like the tested ones. Otherwise the reason for caution, or
+    for an error.
 
-    If the model, the range, the level or the input's name is at fault, the result is one message that says how.
+    If the model, the range, the level or the input's name is at fault, the result is one message
+    that says how.
     """
     found = _model(library, model)
-    place = None if input_name is None else _varied(found, input_name)
-    cells = rows_for(found, rows, place)
-    if level is not None:
-        (found.interval if place is None else found.lower_bound)(
-            cells.take([0]), _number(level, "level")
-        )
-    if place is None:
-        return [[reason] for reason in found.check(cells)]
-    faults = (
-        [column.fault(row[at]) for at, column in enumerate(found.columns) if at != place]
-        for row in zip(*cells.cells, strict=True)
-    )
+    varied = None if input_name is None else _varied(found, input_name)
+    bound = rows_for(found, rows, varied)
+    if level is not None:  # what the other function would do with it, for the sake of its error
+        use_level = found.interval if varied is None else found.lower_bound
+        use_level(bound.take([0]), single_number(level, "level"))
+    if varied is None:
+        return [[reason] for reason in found.check(bound)]
+
+    others = [(item, bound.cells[at]) for at, item in enumerate(found.columns) if at != varied]
+    faults = ([item.fault(cells[row]) for item, cells in others] for row in range(len(bound)))
     return [["; ".join(filter(None, reasons))] for reasons in faults]
 
 
 @_declare('"beam", B2:F2', model=MODEL, rows=ROWS)
-def xm_explain(library: Library, model: Any, rows: Any) -> Grid:
+def xm_explain(library: Library, model: Any, rows: Any) -> Block:
     """For each row, a base value and then what each input adds to it. They sum to the prediction.
 
     These are Shapley values in the target's units, in the input order that XM_INFO lists.
@@ -119,20 +123,19 @@ def xm_explain(library: Library, model: Any, rows: Any) -> Grid:
 
 
 @_declare('"beam_equation", B2:F2', model=MODEL, row=f"{ROWS} If omitted, every rule is listed.")
-def xm_equation(library: Library, model: Any, row: Any = None) -> Grid:
-    """A condition and its equation, side by side: for every rule of the model, or for the rule that applies to a row.
+def xm_equation(library: Library, model: Any, row: Any = None) -> Block:
+    """A condition and its equation, side by side: for every rule of the model, or for the rule
+    that applies to a row.
 
     Only linear models and model trees have equations.
     """
     found = _model(library, model)
-    rules: Grid = [[leaf.condition, leaf.equation] for leaf in found.printed_rules]
+    rules: Block = [[rule.condition, rule.equation] for rule in found.printed_rules]
     if row is None:
         return rules
     raw, refused = found.read(rows_for(found, row))
-    return [
-        [CellError.NA] * 2 if void else rules[at]
-        for at, void in zip(found.rules.rule_of(raw), refused, strict=True)
-    ]
+    places = zip(found.rules.rule_of(raw), refused, strict=True)
+    return [[ErrorResult.NA] * 2 if is_refused else rules[place] for place, is_refused in places]
 
 
 @_declare(
@@ -141,47 +144,51 @@ def xm_equation(library: Library, model: Any, row: Any = None) -> Grid:
     row=f"{ROWS} The value given for the input to vary is ignored.",
     input_name="The name of the input to vary.",
     target="The value to reach or exceed.",
-    level="If given, the value that this share of test results exceed must reach the target, not the prediction.",
+    level="If given, the value that this share of test results exceed must reach the target, "
+    "not the prediction.",
 )
 def xm_solve(
     library: Library, model: Any, row: Any, input_name: Any, target: Any, level: Any = None
-) -> Grid:
-    """The smallest value of one input, within its tested range, at which the target is reached. #N/A if none does.
+) -> Block:
+    """The smallest value of one input, within its tested range, at which the target is reached.
+    #N/A if none does.
 
-    With `level`, the bound is one-sided: 0.95 uses the 5% fractile, or characteristic value. The lower end of a 95%
-    XM_INTERVAL is lower, at about the 2.5% fractile.
+    With `level`, the bound is one-sided: 0.95 uses the 5% fractile, or characteristic value. The
+    lower end of a 95% XM_INTERVAL is lower, at about the 2.5% fractile.
 
-    A tree model moves in steps and may fall again, so a larger value than the result need not reach the target. The
-    result is rounded up to 12 digits, to the safe side of a step. Check the size that you adopt with XM_PREDICT and
-    XM_CHECK.
+    A tree model moves in steps and may fall again, so a larger value than the result need not reach
+    the target. The result is rounded up to 12 digits, to the safe side of a step. Check the size
+    that you adopt with XM_PREDICT and XM_CHECK.
     """
     found = _model(library, model)
-    place = _varied(found, input_name)
-    target, level = _number(target, "target"), None if level is None else _number(level, "level")
-    rows = rows_for(found, row, place)
-    return [[smallest(found, rows.take([at]), place, target, level)] for at in range(len(rows))]
+    varied = _varied(found, input_name)
+    target = single_number(target, "target")
+    level = None if level is None else single_number(level, "level")
+    bound = rows_for(found, row, varied)
+    return [[smallest(found, bound.take([at]), varied, target, level)] for at in range(len(bound))]
 
 
 @_declare('"beam"', model=MODEL)
-def xm_info(library: Library, model: Any) -> Grid:
-    """Two columns about a model: its target, its kind, each input in order with its tested range, and its scores."""
+def xm_info(library: Library, model: Any) -> Block:
+    """Two columns about a model: its target, its kind, each input in order with its tested range,
+    and its scores.
+    """
     found = _model(library, model)
-    inputs = [[column.name, _tested(column)] for column in found.columns]
-    facts = [
-        [name, value[:255] if isinstance(value, str) else float(value)]
-        for name, value in found.provenance.items()
+    facts: list[tuple[str, str | float]] = [
+        ("target", found.target),
+        ("unit", found.unit),
+        ("model", found.learner),
+        *((item.name, f"{item.tested} {item.unit}".strip()) for item in found.columns),
+        *found.provenance.items(),
     ]
     return [
-        ["target", found.target],
-        ["unit", found.unit],
-        ["model", found.learner],
-        *inputs,
-        *facts,
+        [name, value[:LONGEST_TEXT] if isinstance(value, str) else float(value)]
+        for name, value in facts
     ]
 
 
 @_declare("")
-def xm_models(library: Library) -> Grid:
+def xm_models(library: Library) -> Block:
     """The names of this workbook's models, then of the shipped ones, in a column."""
     return [[name] for name in {**library.own, **shipped()}]
 
@@ -196,14 +203,3 @@ def _varied(model: Model, name: Any) -> int:
     if model.columns[place].levels:
         raise InputError(f"'{model.inputs[place]}' is a category, so it has no smallest value.")
     return place
-
-
-def _number(value: Any, name: str) -> float:
-    number = single(value, name)
-    if not isinstance(number, float):
-        raise InputError(f"The {name} must be a number, not '{number}'.")
-    return number
-
-
-def _tested(column: Input) -> str:
-    return f"{column.tested} {column.unit}".strip()[:255]

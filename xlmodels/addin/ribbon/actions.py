@@ -1,176 +1,156 @@
-"""The ribbon's buttons. Each does its job on the live workbook, and returns what to tell the user."""
+"""What the ribbon's buttons do. Each runs a job, and returns what to tell the user."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from xlmodels import jobs
-from xlmodels.addin.live import LiveHost
+from xlmodels.addin.install import doctor
+from xlmodels.addin.ribbon.buttons import Button
+from xlmodels.addin.ribbon.host import LiveHost
 from xlmodels.addin.ribbon.selection import Selection
-from xlmodels.data.readers.workbooks import sheet_names
+from xlmodels.data.readers.workbooks import SETUP_SHEET
 from xlmodels.errors import InputError
 from xlmodels.examples.published import shipped
-from xlmodels.examples.templates import TEMPLATES
+from xlmodels.jobs import exporting, loading, predicting, starting, training
 from xlmodels.model.model import Model
 from xlmodels.names import match
+from xlmodels.progress import Progress
 from xlmodels.sheets.style import put
-from xlmodels.study.settings import Settings
-from xlmodels.workbook import update
-from xlmodels.workbook.embedded import read_models
-from xlmodels.workbook.naming import BESIDE
-from xlmodels.workbook.setup import writing as setup
+from xlmodels.sheets.titles import StudySheet
+from xlmodels.workbook import embedded
+from xlmodels.workbook.host import Change
+from xlmodels.xlsx.book import Book
 from xlmodels.xlsx.draft import Draft
 
-Progress = Callable[[int, int, str], None]
-
-
-@dataclass(frozen=True)
-class Button:
-    """`image` is one of Office's own. With `choices` it is a menu, and the action is given the one chosen too."""
-
-    group: str
-    label: str
-    image: str
-    action: Callable[..., str]
-    choices: tuple[str, ...] = ()
-
-    @property
-    def tip(self) -> str:
-        return " ".join((self.action.__doc__ or "").split())
+PREDICTIONS = "Predictions"
+PREDICTIONS_HEADER_ROW = 4
+PREDICTIONS_WIDTH = 13  # characters
 
 
 def press(control: str, host: LiveHost, progress: Progress) -> str:
-    """`control` is a key of BUTTONS, followed for a menu's entry by _ and its place."""
-    key, _, place = control.partition("_")
-    button = BUTTONS[key]
-    return button.action(host, progress, *([button.choices[int(place)]] if place else []))
+    """Do what the ribbon's `control` stands for."""
+    button, choice = Button.of(control)
+    return ACTIONS[button](Press(host, progress, choice))
 
 
-def set_up(host: LiveHost, progress: Progress) -> str:
-    """List a study of the selected table. First click a cell in the column that is to be predicted."""
-    selection = Selection.of(host)
-    source, table = selection.table(host.path)
-    targets = [column for column in table.columns.values() if column.letter == selection.column]
-    if not targets or not targets[0].is_number:
-        raise InputError(
-            "Click a cell in the column of test results that is to be predicted. It must hold numbers."
+@dataclass(frozen=True)
+class Press:
+    """One press of a button. `choice` is the entry that was chosen, if the button is a menu."""
+
+    host: LiveHost
+    progress: Progress
+    choice: str
+
+    def set_up(self) -> str:
+        selection = Selection.of(self.host)
+        source, table = selection.table(self.host.snapshot())
+        clicked = [column for column in table.columns.values() if column.letter == selection.column]
+        if not clicked or not clicked[0].is_number:
+            raise InputError(
+                "Click a cell in the column of test results that is to be predicted. "
+                "It must hold numbers."
+            )
+        target = clicked[0].name
+        name = training.set_up(self.host, source, target)
+        self.host.ask("show", SETUP_SHEET)
+        return (
+            f"The study '{name}' will predict '{target}' from {table.source}. "
+            "Check its settings, then press Train."
         )
-    target = targets[0].name
-    name = update.name_for(host, source, target)
-    if name.lower() not in (study.name.lower() for study in setup.read_studies(host.path)):
-        update.check(host, name)
-        update.record(host, Settings(name=name, sheet=source, target=target))
-    host.ask("show", setup.SHEET)
-    return f"The study '{name}' will predict '{target}' from {table.source}. Check its settings, then press Train."
+
+    def train(self) -> str:
+        studies = training.train(self.host, progress=self.progress)
+        reported = [study.settings.name for study in studies if study.tables]
+        if reported:
+            self.host.ask("show", StudySheet.REPORT.of(reported[0]))
+        return "\n\n".join(
+            " ".join([f"{study.settings.name}:", *study.verdict, *study.cautions])
+            for study in studies
+        )
+
+    def predict(self) -> str:
+        selection = Selection.of(self.host)
+        name, model = self._chosen_model()
+        snapshot = self.host.snapshot()
+        _, table = selection.table(snapshot, model.inputs)
+        columns = predicting.score_rows(model, table, selection.rows)
+
+        title = _unused_title(PREDICTIONS, snapshot.book)
+        heading = f"{model.target} from the model '{name}'"
+        note = f"For {table.source}, with 95% intervals. These values do not follow later changes."
+        self.host.put(Change(_sheet_of_values(title, heading, note, columns)))
+        self.host.ask("show", title)
+        return ""
+
+    def export(self) -> str:
+        name, model = self._chosen_model()
+        path = self._new_folder / "formulas.xlsx"
+        exporting.export(model, path, name=name)
+        return self._open(path)
+
+    def new(self) -> str:
+        path = self._new_folder / f"{self.choice}.xlsx"
+        starting.new(self.choice, path)
+        return self._open(path)
+
+    def demo(self) -> str:
+        path, _ = starting.demo(self._new_folder, self.progress)
+        return self._open(path)
+
+    def check(self) -> str:
+        return "\n\n".join(text if is_good else f"Problem: {text}" for is_good, text in doctor())
+
+    def _chosen_model(self) -> tuple[str, Model]:
+        """The model of the workbook's one study, or else the user's choice, shipped ones too."""
+        own = embedded.decode(self.host.snapshot().model_cells)
+        name = loading.only_study(own) or self._ask_for_model(list({**own, **shipped()}))
+        return name, Model.from_bytes(own[name]) if name in own else shipped()[name]
+
+    def _ask_for_model(self, names: list[str]) -> str:
+        menu = {str(number): name for number, name in enumerate(names, 1)}
+        lines = [f"{number}  {name}" for number, name in menu.items()]
+        answer = self.host.ask("ask", "\n".join(["Which model? Type its number.", "", *lines]))
+        if not answer.strip():
+            raise InputError("No model was chosen, so nothing was done.")
+        return menu.get(answer.strip()) or match(answer, names, "model")
+
+    @property
+    def _new_folder(self) -> Path:
+        """Where XlmPress looks for a workbook to open."""
+        return self.host.folder / "new"
+
+    def _open(self, path: Path) -> str:
+        """The workbook opens unsaved, so that no file of the user's is ever replaced."""
+        self.host.ask("open", path.name)
+        return ""
 
 
-def train(host: LiveHost, progress: Progress) -> str:
-    """Train every study on the xlmodels sheet, from the cells as they are now."""
-    studies = jobs.train(host, progress=progress)
-    if reported := [study.settings.name for study in studies if study.tables]:
-        host.ask("show", f"{reported[0]} Report")
-    return "\n\n".join(
-        " ".join([f"{study.settings.name}:", *study.verdict, *study.cautions]) for study in studies
-    )
-
-
-def predict(host: LiveHost, progress: Progress) -> str:
-    """Predict for the selected rows of a table. The results go on a new sheet."""
-    selection = Selection.of(host)
-    name, model = _chosen_model(host)
-    _, table = selection.table(host.path, model.inputs)
-    picked = [at for at, row in enumerate(table.rows.tolist()) if row in selection.rows]
-    if not picked:
-        raise InputError(f"Select cells in the rows to predict for. The table is {table.source}.")
-    cells = model.bind(table).take(picked)
-    columns = [
-        ("Row", table.rows[picked].tolist()),
-        *zip(model.inputs, cells.cells, strict=True),
-        *jobs.score(model, cells).items(),
-    ]
-
-    draft = Draft()
-    sheet = draft.book.create_sheet(_unused("Predictions", host.path))
-    put(sheet, 1, 1, f"{model.target} from the model '{name}'", "heading")
-    put(
-        sheet,
-        2,
-        1,
-        f"For {table.source}, with 95% intervals. These values do not follow later changes.",
-        "note",
-    )
-    for place, (header, values) in enumerate(columns, 1):
-        sheet.column_dimensions[put(sheet, 4, place, header, "header").column_letter].width = 13
-        for row, value in enumerate(values, 5):
-            put(sheet, row, place, value, "body")
-    host.put(draft.to_bytes())
-    host.ask("show", sheet.title)
-    return ""
-
-
-def export(host: LiveHost, progress: Progress) -> str:
-    """Open a new workbook with a model as native formulas, which need nothing installed."""
-    name, model = _chosen_model(host)
-    return _open(host, lambda folder: jobs.export(model, folder / "formulas.xlsx", name=name))
-
-
-def new(host: LiveHost, progress: Progress, template: str) -> str:
-    """Open a new workbook from a template, ready for your tests."""
-    return _open(host, lambda folder: jobs.new(template, folder / f"{template}.xlsx"))
-
-
-def demo(host: LiveHost, progress: Progress) -> str:
-    """Train the concrete example, and open it as a new workbook."""
-    return _open(host, lambda folder: jobs.demo(folder, progress))
-
-
-def check(host: LiveHost, progress: Progress) -> str:
-    """Check Python, xlwings and the add-in's files."""
-    from xlmodels.addin.install import (
-        doctor,  # it builds the add-in, whose ribbon lists these buttons
-    )
-
-    return "\n\n".join(text if ok else f"Problem: {text}" for ok, text in doctor())
-
-
-BUTTONS = {
-    "setup": Button("Study", "Set up a study", "TableInsert", set_up),
-    "train": Button("Study", "Train", "MacroPlay", train),
-    "predict": Button("Use", "Predict", "CalculateNow", predict),
-    "export": Button("Use", "Export formulas", "FunctionWizard", export),
-    "new": Button("Start", "New from template", "FileNew", new, tuple(TEMPLATES)),
-    "demo": Button("Start", "Open the demo", "FileOpen", demo),
-    "check": Button("Start", "Check installation", "Help", check),
+ACTIONS: dict[Button, Callable[[Press], str]] = {
+    Button.SETUP: Press.set_up,
+    Button.TRAIN: Press.train,
+    Button.PREDICT: Press.predict,
+    Button.EXPORT: Press.export,
+    Button.NEW: Press.new,
+    Button.DEMO: Press.demo,
+    Button.CHECK: Press.check,
 }
 
 
-def _chosen_model(host: LiveHost) -> tuple[str, Model]:
-    """The model of the workbook's one study, or else the user's choice among its own and the shipped ones."""
-    own = read_models(host.path)
-    names = list({**own, **shipped()})
-    if len({name.removesuffix(BESIDE) for name in own}) == 1:
-        name = min(own, key=len)
-    else:
-        menu = {str(number): name for number, name in enumerate(names, 1)}
-        answer = host.ask(
-            "ask", "\n".join(["Which model? Type its number.", "", *map("  ".join, menu.items())])
-        )
-        if not answer.strip():
-            raise InputError("No model was chosen, so nothing was done.")
-        name = menu.get(answer.strip()) or match(answer, names, "model")
-    return name, Model.from_bytes(own[name]) if name in own else shipped()[name]
+def _sheet_of_values(title: str, heading: str, note: str, columns: list[tuple[str, Any]]) -> Book:
+    draft = Draft()
+    sheet = draft.book.create_sheet(title)
+    put(sheet, 1, 1, heading, "heading")
+    put(sheet, 2, 1, note, "note")
+    for column, (header, values) in enumerate(columns, 1):
+        cell = put(sheet, PREDICTIONS_HEADER_ROW, column, header, "header")
+        sheet.column_dimensions[cell.column_letter].width = PREDICTIONS_WIDTH
+        for row, value in enumerate(values, PREDICTIONS_HEADER_ROW + 1):
+            put(sheet, row, column, value, "body")
+    return Book(draft.to_bytes())
 
 
-def _open(host: LiveHost, write: Callable[[Path], object]) -> str:
-    """The workbook opens unsaved, so that no file of the user's is ever replaced."""
-    folder = host.folder / "new"
-    write(folder)
-    host.ask("open", next(folder.glob("*.xlsx")).name)
-    return ""
-
-
-def _unused(title: str, path: Path) -> str:
-    taken = {name.lower() for name in sheet_names(path)}
-    titles = (title if number == 1 else f"{title} {number}" for number in count(1))
-    return next(title for title in titles if title.lower() not in taken)
+def _unused_title(title: str, book: Book) -> str:
+    numbered = (title if number == 1 else f"{title} {number}" for number in count(1))
+    return next(each for each in numbered if each.lower() not in book.sheets)

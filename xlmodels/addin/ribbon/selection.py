@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from openpyxl.utils import quote_sheetname
+from openpyxl.utils.cell import coordinate_from_string
 
-from xlmodels.addin.live import LiveHost
-from xlmodels.data.table import Table, read
+from xlmodels.addin.ribbon.host import LiveHost
+from xlmodels.data.table import Table
 from xlmodels.errors import InputError
+from xlmodels.workbook.snapshot import Snapshot
 from xlmodels.xlsx.addresses import area_of, column_of
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`column` is the active cell's letter, `block` is the filled range around that cell."""
+    """`column` is the active cell's letter, and `block` is the filled range around that cell."""
 
     sheet: str
     column: str
@@ -28,30 +29,26 @@ class Selection:
         if not answer:
             raise InputError("Click a cell in your table first.")
         cell, excel_table, block, rows, sheet = answer.split("\n", 4)
-        return cls(
-            sheet,
-            cell.split("$")[1],
-            excel_table,
-            block.replace("$", ""),
-            frozenset(map(int, rows.split())),
-        )
+        column, _ = coordinate_from_string(cell)
+        numbers = frozenset(map(int, rows.split()))
+        return cls(sheet, column, excel_table, block.replace("$", ""), numbers)
 
-    def table(self, path: Path, wanted: Sequence[str] = ()) -> tuple[str, Table]:
-        """The table, and how a study names it. A sheet's name is preferred to a range, which new rows would outgrow."""
+    def table(self, snapshot: Snapshot, wanted: Sequence[str] = ()) -> tuple[str, Table]:
+        """How a study would name the table, and the table.
+
+        A sheet's name is preferred to a range, which new rows would outgrow.
+        """
         source = self.excel_table or self.sheet
-        table = read(path, source, wanted=wanted)
-        if not self.excel_table and not self._meets(table):
+        if not self.excel_table and self._lies_apart_from(snapshot.table(source, wanted)):
             source = f"{quote_sheetname(self.sheet)}!{self.block}"
-            table = read(path, source, wanted=wanted)
-        return source, table
+        return source, snapshot.table(source, wanted)
 
-    def _meets(self, table: Table) -> bool:
-        """False if the block is of several cells and none is the table's: then it is another table on the sheet."""
+    def _lies_apart_from(self, table: Table) -> bool:
+        """Whether the block has several cells, none of them the table's: it is another table."""
         block = area_of(self.block)
         if block is None:
-            return True
-        across = any(
-            block.left <= column_of(column.letter) < block.right
-            for column in table.columns.values()
-        )
-        return across and bool(((table.rows > block.top) & (table.rows <= block.bottom)).any())
+            return False
+        columns = [column_of(column.letter) for column in table.columns.values()]
+        shares_columns = any(block.left <= column < block.right for column in columns)
+        shares_rows = ((table.rows > block.top) & (table.rows <= block.bottom)).any()
+        return not (shares_columns and shares_rows)

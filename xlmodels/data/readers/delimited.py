@@ -14,8 +14,8 @@ import numpy as np
 
 from xlmodels.cells.text import decimal_mark, reading
 from xlmodels.data.grid import BLOCK, Block
+from xlmodels.data.readers.limits import check_extent
 from xlmodels.errors import InputError
-from xlmodels.xlsx.addresses import check_extent
 
 MOST_BYTES = 600_000_000
 SAMPLE = 30_000  # characters that decide the dialect

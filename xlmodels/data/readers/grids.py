@@ -9,11 +9,11 @@ from xlmodels.cells.text import Kind
 from xlmodels.data.grid import Grid, SheetCoder, TextCoder, blocks_of, grid_of
 from xlmodels.data.layout.finder import Layout
 from xlmodels.data.readers import delimited
-from xlmodels.data.readers.workbooks import Reader
+from xlmodels.data.readers.workbooks import Workbook
 from xlmodels.errors import InputError
 
 
-def sheet_grid(book: Reader, sheet: str) -> Grid:
+def sheet_grid(book: Workbook, sheet: str) -> Grid:
     rows, merged = book.read(sheet)
     grid = replace(grid_of(blocks_of(rows), SheetCoder()), merged=merged)
     # Merged text waits until the header is known, but without its numbers a repeat test would look like a stray.

@@ -8,17 +8,18 @@ from typing import IO
 
 from lxml import etree
 
+from xlmodels.data.readers.limits import MOST_CELLS, check_extent, is_sparse
 from xlmodels.errors import InputError
-from xlmodels.xlsx.addresses import MOST_CELLS, Area, check_extent, column_of, is_sparse
-from xlmodels.xlsx.package import Package, whole_rows
+from xlmodels.xlsx.addresses import Area, column_of
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.package import Package
+from xlmodels.xlsx.record import Record
+from xlmodels.xlsx.xml import whole_rows
 
 MOST_SHEET_BYTES = 3_000_000_000
 MOST_OTHER_BYTES = 300_000_000  # shared strings and styles are held whole
 MOST_TEXT = 500_000_000  # bytes in a sheet, where each cell gets its own copy of a shared string
 MOST_STRAYS = 10
-CALCULATED = (
-    "xlmodels_calculated"  # a hidden name: it was we who asked for the workbook to be recalculated
-)
 
 _FILLED_COLUMN = re.compile(rb' r="([A-Z]+)[^>]*+(?<!/)>(?!\s*</)')
 _LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)[^>]*+(?<!/)>(?!\s*</)', re.DOTALL)
@@ -68,6 +69,7 @@ class Surveyed(Package):
             (part for part in self if part.lower() in ("xl/workbook.xml", "xl/workbook.bin")), ""
         )
         self._binary = self._main.endswith(".bin")
+        self.book = Book(file) if self._main and not self._binary else None
         # Calamine loads every sheet of an .ods on opening it.
         self.is_ods = "content.xml" in self
         self._surveys = dict(_survey_ods(self.zip.open("content.xml"))) if self.is_ods else {}
@@ -108,8 +110,8 @@ class Surveyed(Package):
 
     def _survey_xml(self, part: str) -> Survey:
         """A few cells far out, which would make the sheet too large, are taken out of the part."""
-        asked = self.xml(self._main).find("{*}calcPr[@fullCalcOnLoad]") is not None
-        stale, sizes = asked and CALCULATED not in self.references(), self._text_sizes()
+        stale = bool(self.book and Record(self.book).may_hold_placeholders)
+        sizes = self._text_sizes()
         survey = _survey_xlsx(self.blocks(part), stale, sizes)
         if (
             is_sparse(survey.rows, survey.columns, survey.filled)

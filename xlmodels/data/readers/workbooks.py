@@ -1,4 +1,4 @@
-"""The raw cells of a workbook or a text file. This imports no pandas, so that loading a model stays quick."""
+"""The raw cells of a workbook. This imports no pandas, so that loading a model stays quick."""
 
 import io
 import re
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, repeat
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
@@ -24,10 +24,13 @@ from python_calamine import (
 from xlmodels.cells.text import UNCALCULATED
 from xlmodels.data.readers.survey import Survey, Surveyed
 from xlmodels.errors import InputError
-from xlmodels.files import read_file
+from xlmodels.files import read_file, reading_file
 from xlmodels.names import find, match
-from xlmodels.xlsx.addresses import Area, area_of
+from xlmodels.xlsx.addresses import Area, area_of, sheet_in
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.record import PREFIX, Record
 
+SETUP_SHEET = "xlmodels"
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (
     CalamineError,
@@ -42,43 +45,49 @@ _DAMAGE = (
 )
 
 
-class Reader:
-    """An open workbook in any format that calamine reads."""
+class Workbook:
+    """A workbook in any format that calamine reads, held in memory. `path` is for messages."""
 
-    def __init__(self, file: IO[bytes], package: Surveyed | None) -> None:
-        self._package = package
-        file.seek(0)
-        self._book = CalamineWorkbook.from_filelike(file)
-        self._ods = package is not None and package.is_ods
+    def __init__(self, content: bytes, path: Path) -> None:
+        self.content = content
+        self.path = path
+        with blaming(path):
+            self._package = (
+                Surveyed(io.BytesIO(content), path.name) if content.startswith(_ZIP) else None
+            )
+            self._calamine = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        self._ods = self._package is not None and self._package.is_ods
         sheets = [
-            sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
+            sheet
+            for sheet in self._calamine.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet
         ]
         self.sheets = [sheet.name for sheet in sheets]
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
+    @classmethod
+    def open(cls, path: str | Path) -> "Workbook":
+        content = read_file(Path(path))
+        if not _is_workbook(content, Path(path)):
+            raise _damaged(Path(path))
+        return cls(content, Path(path))
+
+    @property
+    def book(self) -> Book | None:
+        """The package of an .xlsx or .xlsm file, which must not be changed. Other formats have none."""
+        return self._package.book if self._package else None
+
     def data_sheets(self) -> list[str]:
-        """The visible sheets, without those that a study or an export made."""
-        references = self._package.references() if self._package else {}
-        ours = {
-            sheet_in(reference)
-            for name, reference in references.items()
-            if name.startswith("xlmodels.")
-        }
-        for study in (
-            name.removesuffix("Calculator") for name in self.sheets if name.endswith(" Calculator")
-        ):
-            ours |= {study + suffix for suffix in ("Report", "Rows", "Calculator")}
-        return [name for name in self.visible if name not in ours and name.lower() != "xlmodels"]
+        """The visible sheets, without the setup sheet and those that a study or an export made."""
+        ours = {SETUP_SHEET} | (Record(self.book).result_sheets if self.book else set())
+        return [name for name in self.visible if name.lower() not in ours]
 
     def locate(self, source: str) -> tuple[str, Area]:
         """The sheet and the area that a sheet name, a table, a defined name or a range stands for."""
         if find(source, self.sheets):
             return match(source, self.sheets, "sheet"), Area()
         named = self._package.references() if self._package else {}
-        choices = [
-            *self.sheets,
-            *(name for name in named if not name.startswith(("_xl", "xlmodels"))),
-        ]
+        choices = [*self.sheets, *(name for name in named if not name.startswith(("_xl", PREFIX)))]
         reference = source if ":" in source else named[match(source, choices, "sheet")]
         area = area_of(reference.rpartition("!")[2])
         if area is None or re.search(r"!.*,", reference):
@@ -93,14 +102,16 @@ class Reader:
         return self._package.survey(sheet) if self._package else Survey()
 
     def is_small(self, sheet: str) -> bool:
-        return not self._package or self._package.is_small(sheet)
+        with blaming(self.path):
+            return not self._package or self._package.is_small(sheet)
 
     def read(self, sheet: str) -> tuple[Iterator[list[Any]], list[Area]]:
         """The rows of a sheet from A1, with None for a blank, and its merged areas."""
-        survey, book = self.survey(sheet), self._book
-        if self._package and survey.strays:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(self._package.to_bytes()))
-        cells = book.get_sheet_by_name(sheet, load_merged_cells=not self._ods)
+        with blaming(self.path):
+            survey, book = self.survey(sheet), self._calamine
+            if self._package and survey.strays:
+                book = CalamineWorkbook.from_filelike(io.BytesIO(self._package.to_bytes()))
+            cells = book.get_sheet_by_name(sheet, load_merged_cells=not self._ods)
         ranges = [] if self._ods else cells.merged_cell_ranges
         merged = [
             *survey.merged,
@@ -108,10 +119,12 @@ class Reader:
         ]
         return _rows(cells, survey), merged
 
-
-def sheet_in(reference: str) -> str:
-    sheet = reference.removeprefix("=").rpartition("!")[0]
-    return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+    def cells(self, sheet: str) -> list[list[Any]]:
+        """The rows of a sheet from A1, with None for a blank and its text for an error."""
+        rows, _ = self.read(match(sheet, self.sheets, "sheet"))
+        return [
+            [cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows
+        ]
 
 
 def _rows(cells: Any, survey: Survey) -> Iterator[list[Any]]:
@@ -135,29 +148,28 @@ def _rows(cells: Any, survey: Survey) -> Iterator[list[Any]]:
 
 def is_workbook(path: Path) -> bool:
     """Whether the file is a workbook, whatever its name, and not text."""
-    with blaming(path), path.open("rb") as file:
-        start = file.read(4)
-    if not start:
+    with reading_file(path), path.open("rb") as file:
+        start = file.read(len(_ZIP))
+    return start in (_ZIP, _COMPOUND) or _is_workbook(start, path)
+
+
+def _is_workbook(content: bytes, path: Path) -> bool:
+    if not content:
         raise InputError(f"{path.name} is empty.")
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods") and start != _ZIP:
-        if start == _COMPOUND and "EncryptedPackage".encode("utf-16-le") in read_file(path):
-            raise InputError(f"{path.name} is encrypted. Save a copy without the password.")
-        if start != _COMPOUND:
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods") and not content.startswith(_ZIP):
+        if not content.startswith(_COMPOUND):
             raise _damaged(path)
-    return start in (_ZIP, _COMPOUND)
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            raise InputError(f"{path.name} is encrypted. Save a copy without the password.")
+    return content.startswith((_ZIP, _COMPOUND))
 
 
 @contextmanager
 def blaming(path: Path) -> Iterator[None]:
     """Turn whatever is wrong with the file into a message."""
     try:
-        yield
-    except FileNotFoundError as error:
-        raise InputError(f"There is no file {path}.") from error
-    except OSError as error:
-        cause = "it is a folder" if path.is_dir() else error.strerror or error
-        hint = " If it is open in Excel, close it." * isinstance(error, PermissionError)
-        raise InputError(f"Cannot read {path}: {cause}.{hint}") from error
+        with reading_file(path):
+            yield
     except _DAMAGE as error:
         raise _damaged(path) from error
 
@@ -166,26 +178,3 @@ def _damaged(path: Path) -> InputError:
     return InputError(
         f"{path.name} is damaged, encrypted or not a workbook. Open it in Excel, and save it as .xlsx with no password."
     )
-
-
-@contextmanager
-def open_book(path: Path) -> Iterator[Reader]:
-    with blaming(path), path.open("rb") as file:
-        yield Reader(file, Surveyed(file, path.name) if file.read(4) == _ZIP else None)
-
-
-def sheet_names(path: str | Path) -> list[str]:
-    """The worksheets of a workbook, hidden ones too. A text file has none."""
-    if not is_workbook(Path(path)):
-        return []
-    with open_book(Path(path)) as book:
-        return book.sheets
-
-
-def read_cells(path: str | Path, sheet: str) -> list[list[Any]]:
-    """The rows of a workbook's sheet from A1, with None for a blank and its text for an error."""
-    with open_book(Path(path)) as book:
-        rows, _ = book.read(match(sheet, book.sheets, "sheet"))
-        return [
-            [cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows
-        ]

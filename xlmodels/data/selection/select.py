@@ -8,6 +8,7 @@ import pandas as pd
 
 from xlmodels.arrays import Bools, Ints
 from xlmodels.cells.column import Column
+from xlmodels.cells.headings import match_heading
 from xlmodels.data import audit
 from xlmodels.data.dataset import Dataset
 from xlmodels.data.selection import roles
@@ -30,6 +31,8 @@ def select(
     group: str | None = None,
     skip: str | None = None,
     baseline: str | None = None,
+    increasing: Sequence[str] = (),
+    decreasing: Sequence[str] = (),
 ) -> Dataset:
     """The data of one study. With no `inputs`, the safe ones are chosen, and an evident source column is the group."""
     coded = {column.name: column.as_labels() for column in map(table.column, categories)}
@@ -52,7 +55,9 @@ def select(
         for column in named or study.table.columns.values()
         if column.name in chosen or column is base
     ]
-    return study.dataset(choice, used if base is None or base in used else [*used, base], base)
+    used = used if base is None or base in used else [*used, base]
+    dataset = study.dataset(choice, used, base)
+    return replace(dataset, directions=study.directions(used, increasing, decreasing))
 
 
 def _are_studies(labels: pd.Series) -> bool:
@@ -190,6 +195,24 @@ class _Study:
             warnings=[*self.warnings, *choice.warnings, *remarks],
             audit=tables,
         )
+
+    def directions(
+        self, inputs: list[Column], increasing: Sequence[str], decreasing: Sequence[str]
+    ) -> dict[str, int]:
+        """By an input's name, 1 where the result must rise with it and -1 where it must fall."""
+        headings = [column.heading for column in inputs]
+        directions: dict[str, int] = {}
+        for names, sign in ((increasing, 1), (decreasing, -1)):
+            for name in names:
+                column = inputs[match_heading(name, headings, "input")]
+                if not column.is_number:
+                    raise InputError(f"'{column.name}' is a category, so it has no direction.")
+                if directions.get(column.name) == -sign:
+                    raise InputError(
+                        f"'{column.name}' is listed as both increasing and decreasing."
+                    )
+                directions[column.name] = sign
+        return directions
 
     def _free(self) -> list[Column]:
         return [column for name, column in self.table.columns.items() if name not in self.uses]

@@ -1,11 +1,12 @@
 """Where things stand on a calculator sheet, and what its user has typed there.
 
-Other sheets point at these cells. So nothing moves when a model is retrained: an input that is gone keeps its column,
-and a new one takes a free column.
+Other sheets point at these cells. So nothing moves when a model is retrained: an input that is gone
+keeps its column, and a new one takes a free column.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import count
 from numbers import Real
@@ -17,29 +18,37 @@ from openpyxl.comments import Comment
 
 from xlmodels.expression.worksheet import Error
 from xlmodels.model.inputs import Input
+from xlmodels.model.model import Model
 from xlmodels.names import find
+from xlmodels.native.program import Result
+from xlmodels.native.translate import results_of
 
 HEADER_ROW = 7
+NOTE_ROWS = 2  # above the headers, for the tested range and the unit
 NOTES = "Notes"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A cell's value, and the formula that gave it, if any. A formula's value is None if it was never worked out."""
+    """A typed cell. A formula's value is None if it was never worked out."""
 
-    value: Any
+    value: Any = None
     formula: str = ""
-    array: str = ""
+    array: str = ""  # the range of an array formula
     number_format: str = "General"
 
 
 @dataclass
-class Layout:
-    """`headers` name the columns to type in, and `results` place the others. Formulas go in the `live` rows."""
+class CalculatorLayout:
+    """Rows and columns are counted from 1.
+
+    `headers` name the columns to type in, of which `inputs` are the model's, in its order.
+    `results` gives the column of each result. Our formulas go in the `live` rows.
+    """
 
     header_row: int = HEADER_ROW
     headers: dict[int, str] = field(default_factory=dict)
-    results: dict[str, int] = field(default_factory=dict)
+    results: dict[Result, int] = field(default_factory=dict)
     entries: dict[tuple[int, int], Entry] = field(default_factory=dict)
     live: list[int] = field(default_factory=list)
     inputs: list[int] = field(default_factory=list)
@@ -47,55 +56,36 @@ class Layout:
 
     @classmethod
     def fresh(
-        cls,
-        columns: Sequence[Input],
-        results: Sequence[str],
-        rows: Sequence[Sequence[Any]],
-        ready: int = 0,
-    ) -> "Layout":
-        """The inputs, the results and a column for notes, over `rows` and then `ready` empty rows."""
-        layout = cls(live=list(range(HEADER_ROW + 1, HEADER_ROW + 1 + len(rows) + ready)))
-        layout.arrange(columns, results)
-        layout.headers[layout.free()] = NOTES
-        for row, cells in enumerate(rows, HEADER_ROW + 1):
-            for place, column, cell in zip(layout.inputs, columns, cells, strict=True):
-                entry = cell if isinstance(cell, Entry) else Entry(_plain(column, cell))
-                if entry != Entry(None):
+        cls, model: Model, rows: Sequence[Sequence[Any]], empty_rows: int = 0
+    ) -> "CalculatorLayout":
+        """The inputs, the results and a column for notes, over `rows` and then some empty ones."""
+        first = HEADER_ROW + 1
+        layout = cls(live=list(range(first, first + len(rows) + empty_rows))).arranged_for(model)
+        layout.headers[layout.first_free_column()] = NOTES
+        for row, cells in enumerate(rows, first):
+            for place, item, cell in zip(layout.inputs, model.columns, cells, strict=True):
+                entry = cell if isinstance(cell, Entry) else Entry(_as_cell(item, cell))
+                if entry != Entry():
                     layout.entries[row, place] = entry
         return layout
 
-    def arrange(self, columns: Sequence[Input], results: Sequence[str]) -> None:
-        """Give every input and result a column: the one that it had, or else a free one."""
-        names = [column.name for column in columns]
-        # D may take over the column of d only if d is no longer an input.
-        others = [header for header in self.headers.values() if header not in names]
-        self.inputs = []
-        for name in names:
-            known = [name, *find(name, others)]
-            places = [at for text in known for at, header in self.headers.items() if header == text]
-            self.inputs.append(places[0] if places else self.free())
-            self.headers[self.inputs[-1]] = name
-        self.results = {title: place for title, place in self.results.items() if title in results}
-        for title in results:
-            self.results[title] = self.results.get(title) or self.free()
+    def arranged_for(self, model: Model) -> "CalculatorLayout":
+        """A copy in which each input and result has the column that it had, or else a free one."""
+        layout = replace(self, headers=dict(self.headers), entries=dict(self.entries))
+        layout._place_inputs(model.inputs)
+        layout._place_results(results_of(model))
+        layout._extend_live_rows()
+        return layout
 
-        # A row that was typed beneath the formulas gets them too, unless it is the user's own, such as a total.
-        typed = {
-            row for row, place in self.entries if row > self.header_row and place in self.inputs
-        }
-        own = {row for row, place in self.entries if place in self.results.values()}
-        self.live = sorted({*self.live, *(typed - own)}) or [self.header_row + 1]
-
-    def free(self, width: int = 1) -> int:
-        """The first of `width` neighbouring columns that hold nothing, to the right of any results."""
+    def first_free_column(self, width: int = 1) -> int:
+        """The first of `width` neighbouring columns that hold nothing, right of any results."""
         taken = {*self.headers, *self.results.values(), *(place for _, place in self.entries)}
         start = max(self.results.values(), default=0) + 1
-        return next(
-            place for place in count(start) if taken.isdisjoint(range(place, place + width))
-        )
+        return next(at for at in count(start) if taken.isdisjoint(range(at, at + width)))
 
     @property
     def bottom(self) -> int:
+        """The last row that is live or has an entry."""
         return max([*self.live, *(row for row, _ in self.entries)])
 
     @property
@@ -103,20 +93,48 @@ class Layout:
         """The last column of inputs and results."""
         return max([*self.inputs, *self.results.values()])
 
-    def typed(self, row: int) -> list[Entry]:
-        """A row's inputs."""
-        return [self.entries.get((row, place), Entry(None)) for place in self.inputs]
+    def input_entries(self, row: int) -> list[Entry]:
+        return [self.entries.get((row, place), Entry()) for place in self.inputs]
 
-    def rows(self) -> list[list[Any]]:
-        return [[entry.value for entry in self.typed(row)] for row in self.live]
+    def input_values(self) -> list[list[Any]]:
+        """The inputs of each live row."""
+        return [[entry.value for entry in self.input_entries(row)] for row in self.live]
+
+    def _place_inputs(self, names: Sequence[str]) -> None:
+        # D may take over the column of d only if d is no longer an input.
+        unclaimed = [header for header in self.headers.values() if header not in names]
+        self.inputs = []
+        for name in names:
+            spellings = [name, *find(name, unclaimed)]
+            places = [
+                at for text in spellings for at, header in self.headers.items() if header == text
+            ]
+            place = places[0] if places else self.first_free_column()
+            self.headers[place] = name
+            self.inputs.append(place)
+
+    def _place_results(self, results: Sequence[Result]) -> None:
+        self.results = {each: place for each, place in self.results.items() if each in results}
+        for result in results:
+            if result not in self.results:
+                self.results[result] = self.first_free_column()
+
+    def _extend_live_rows(self) -> None:
+        """A row typed beneath the formulas gets them too, unless it has results of its own."""
+        below = [(row, place) for row, place in self.entries if row > self.header_row]
+        with_inputs = {row for row, place in below if place in self.inputs}
+        with_results = {row for row, place in below if place in self.results.values()}
+        self.live = sorted({*self.live, *(with_inputs - with_results)}) or [self.header_row + 1]
 
 
-def _plain(column: Input, cell: Any) -> Any:
+def _as_cell(item: Input, value: Any) -> Any:
     """What a sheet can hold for a Python value, so that it is read as the model reads it."""
-    if np.isnan(column.read(cell)):
+    if math.isnan(item.read(value)):
         return None
-    if isinstance(cell, bool | np.bool_):
-        return bool(cell)
-    if isinstance(cell, Real | Decimal):
-        return float(cell) if np.isfinite(float(cell)) else Error("#NUM!")
-    return Error(cell) if cell in ERROR_CODES and cell not in column.levels else str(cell)
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, Real | Decimal):
+        return float(value) if math.isfinite(value) else Error("#NUM!")
+    if value in ERROR_CODES and value not in item.levels:
+        return Error(value)
+    return str(value)

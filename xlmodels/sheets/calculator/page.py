@@ -10,12 +10,19 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.units import pixels_to_EMU
+from openpyxl.worksheet.dimensions import ColumnDimension
 
 from xlmodels.sheets import text
+from xlmodels.sheets.calculator.layout import CalculatorLayout
 from xlmodels.sheets.style import GREY, NAVY, ORANGE, PALE, STYLES, fit_to_page
 from xlmodels.xlsx.draft import Draft
 
-WIDTH = 13  # characters
+COLUMN_WIDTH = 13  # characters
+PIXELS_PER_CHARACTER = 7
+SIDE_PADDING = 8  # pixels of a cell that text cannot use
+LINE_SPACING = 1.3  # times the font's size
+ROW_PADDING = 4  # points
+
 _LOOKS: dict[str, dict[str, Any]] = STYLES | {
     "plain": {},
     "prediction": STYLES["body"] | {"font": Font(name="Calibri", size=10, bold=True)},
@@ -26,68 +33,86 @@ _LOOKS: dict[str, dict[str, Any]] = STYLES | {
 }
 
 
-class Page:
-    """`typed` says whether the inputs on it are the user's to change."""
+class CalculatorPage:
+    """`for_typing` says whether the inputs on it are the user's to change."""
 
-    def __init__(self, draft: Draft, title: str, typed: bool = True) -> None:
-        self.grid, self.typed = draft.grid(title), typed
-        self.sheet, self.put = self.grid.sheet, self.grid.put
-        self.sheet.sheet_view.showGridLines = False
-        self.sheet.sheet_format.defaultColWidth = WIDTH
-        self.sheet.page_setup.orientation = "landscape"
-        fit_to_page(self.sheet)
+    def __init__(self, draft: Draft, title: str, for_typing: bool = True) -> None:
+        self.writer = draft.add_sheet(title)
+        self.sheet = self.writer.sheet
+        self.put = self.writer.put
         self.look = cache(self._look)
+        self._for_typing = for_typing
         self._widths: dict[int, float] = {}
 
+        self.sheet.sheet_view.showGridLines = False
+        self.sheet.sheet_format.defaultColWidth = COLUMN_WIDTH
+        self.sheet.page_setup.orientation = "landscape"
+        fit_to_page(self.sheet)
+
+    def column(self, column: int) -> ColumnDimension:
+        return self.sheet.column_dimensions[get_column_letter(column)]
+
     def widen(self, column: int, characters: float) -> None:
-        self._widths[column] = self.sheet.column_dimensions[get_column_letter(column)].width = (
-            characters
-        )
+        self._widths[column] = characters
+        self.column(column).width = characters
 
-    def invite(self, column: int, cells: str, number_format: str) -> None:
-        """Colour input cells by a rule. A styled empty cell, once openpyxl has saved it, is 0 to IronCalc."""
-        whole = self.sheet.column_dimensions[get_column_letter(column)]
-        whole.alignment, whole.number_format = Alignment(horizontal="center"), number_format
-        if self.typed:
+    def mark_inputs(self, column: int, cells: str, number_format: str) -> None:
+        """Colour cells by a rule. A styled empty cell, once openpyxl saves it, is 0 to IronCalc."""
+        self.column(column).alignment = Alignment(horizontal="center")
+        self.column(column).number_format = number_format
+        if self._for_typing:
             look = _LOOKS["input"]
-            fill = PatternFill("solid", fgColor=look["fill"].fgColor, bgColor=look["fill"].fgColor)
-            self.sheet.conditional_formatting.add(
-                cells, FormulaRule(["TRUE"], fill=fill, border=look["border"])
-            )
-
-    def pixels(self, first: int, last: int) -> float:
-        return 7 * sum(self._widths.get(column, WIDTH) for column in range(first, last + 1))
-
-    def column_at(self, pixels: int) -> int:
-        return next(column for column in count(1) if self.pixels(1, column) > pixels)
-
-    def anchor(self, row: int, left: int, width: int, height: int) -> OneCellAnchor:
-        """A place for a chart, in pixels from the left edge of `row`."""
-        column = self.column_at(left)
-        corner = AnchorMarker(column - 1, pixels_to_EMU(left - self.pixels(1, column - 1)), row - 1)
-        return OneCellAnchor(corner, XDRPositiveSize2D(pixels_to_EMU(width), pixels_to_EMU(height)))
+            colour = look["fill"].fgColor
+            fill = PatternFill("solid", fgColor=colour, bgColor=colour)
+            always = FormulaRule(["TRUE"], fill=fill, border=look["border"])
+            self.sheet.conditional_formatting.add(cells, always)
 
     def say(
         self, row: int, first: int, last: int, words: str, style: str, align: str = "left"
     ) -> None:
-        """Wrap `words` across columns, and make the row tall enough."""
+        """Wrap `words` across some columns, and make the row tall enough."""
+        look = self.look(style, align=align, wrap=True)
         for column in range(first, last + 1):
-            self.put(
-                row,
-                column,
-                words if column == first else None,
-                self.look(style, align=align, wrap=True),
-            )
+            self.put(row, column, words if column == first else None, look)
         if last > first:
-            self.sheet.merged_cells.add(
-                f"{get_column_letter(first)}{row}:{get_column_letter(last)}{row}"
-            )
+            cells = f"{get_column_letter(first)}{row}:{get_column_letter(last)}{row}"
+            self.sheet.merged_cells.add(cells)
         size = _LOOKS[style]["font"].sz
-        height = text.lines(words, size, self.pixels(first, last) - 8) * size * 1.3 + 4
-        self.grid.heights[row] = max(self.grid.heights.get(row, 0), round(height, 1))
+        lines = text.lines(words, size, self._pixels(first, last) - SIDE_PADDING)
+        height = round(lines * size * LINE_SPACING + ROW_PADDING, 1)
+        self.writer.heights[row] = max(self.writer.heights.get(row, 0), height)
+
+    def claim_texts(self, layout: CalculatorLayout) -> None:
+        """Record what we wrote around the table, so that retraining can tell it from the user's."""
+        table_rows = {layout.header_row, *layout.live}
+        self.writer.claimed = {
+            place: value
+            for place, value in self.writer.values.items()
+            if place[0] not in table_rows
+            and place not in layout.entries
+            and value not in (None, "")
+        }
+
+    def column_at(self, pixels: int) -> int:
+        """The column that lies so many pixels from the left edge."""
+        return next(column for column in count(1) if self._pixels(1, column) > pixels)
+
+    def anchor(self, row: int, left: int, width: int, height: int) -> OneCellAnchor:
+        """A place for a chart, in pixels from the left edge of `row`."""
+        column = self.column_at(left)
+        offset = pixels_to_EMU(left - self._pixels(1, column - 1))
+        corner = AnchorMarker(col=column - 1, colOff=offset, row=row - 1)
+        return OneCellAnchor(corner, XDRPositiveSize2D(pixels_to_EMU(width), pixels_to_EMU(height)))
+
+    def print_to(self, column: int, row: int) -> None:
+        self.sheet.print_area = f"A1:{get_column_letter(column)}{row}"
+
+    def _pixels(self, first: int, last: int) -> float:
+        widths = (self._widths.get(column, COLUMN_WIDTH) for column in range(first, last + 1))
+        return PIXELS_PER_CHARACTER * sum(widths)
 
     def _look(
         self, style: str, number_format: str = "General", align: str = "", wrap: bool = False
     ) -> int:
         alignment = {"horizontal": align, "vertical": "center", "wrap_text": wrap} if align else {}
-        return self.grid.look(_LOOKS[style], number_format, **alignment)
+        return self.writer.look(_LOOKS[style], number_format, **alignment)

@@ -1,172 +1,171 @@
-"""Reading back a calculator sheet before it is replaced, to tell what the user typed from what we wrote."""
+"""Reading back a calculator sheet before it is replaced, to keep what the user typed on it."""
 
 import datetime
-import re
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from math import inf
-from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.comments import Comment
 from openpyxl.comments.comment_sheet import CommentSheet
-from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.formula import ArrayFormula
-from openpyxl.xml.constants import COMMENTS_NS
-from openpyxl.xml.functions import fromstring
 
-from xlmodels.data.readers.workbooks import sheet_names
+from xlmodels.data.readers.workbooks import Workbook
 from xlmodels.errors import InputError
 from xlmodels.expression.worksheet import Error
-from xlmodels.native.translate import Result
-from xlmodels.sheets.calculator.layout import Entry, Layout
-from xlmodels.sheets.calculator.rules import RULES
-from xlmodels.sheets.style import GREY, NAVY
+from xlmodels.native.program import Result
+from xlmodels.sheets.calculator.layout import CalculatorLayout, Entry
+from xlmodels.sheets.calculator.table import RESULT_FORMULA, STEP_FORMULA, STEP_HEADER
+from xlmodels.sheets.calculator.unrecorded import texts_of_first_release
+from xlmodels.sheets.titles import StudySheet
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.record import Place, Record
 
-_RESULT = re.compile(r'=IF\(COUNTA\([^()]*\)<\d+,(NA\(\)|"Fill )|=NA\(\)$')
-RESULTS = tuple(Result)
-_STEP = re.compile(r"Step \d+: ")
-_Cells = dict[tuple[int, int], Any]
+_FOR_TYPING = (StudySheet.CALCULATOR, StudySheet.WHAT_IF, StudySheet.EQUATION)
+_ALWAYS_THERE = (Result.PREDICTION, Result.LOWER, Result.UPPER, Result.CHECK)
+
+Cells = dict[Place, Any]  # openpyxl's cells that hold something
 
 
-def previous_layouts(path: Path, name: str) -> dict[str, Layout]:
-    """The layout and the typed cells of each sheet that the study `name` has for typing in, by title."""
-    present = {title.lower(): title for title in sheet_names(path)}
-    sheets = [f"{name} {kind}" for kind in ("Calculator", "What-if", "Equation")]
-    titles = {sheet: present[sheet.lower()] for sheet in sheets if sheet.lower() in present}
+def previous_layouts(workbook: Workbook, record: Record, study: str) -> dict[str, CalculatorLayout]:
+    """The layout and the typed cells of each of the study's sheets for typing in, by title."""
+    present = {title.lower(): title for title in workbook.sheets}
+    wanted = [sheet.of(study) for sheet in _FOR_TYPING]
+    titles = {title: present[title.lower()] for title in wanted if title.lower() in present}
     if not titles:
         return {}
-    with _opened(path, data_only=False) as book:
-        layouts = {sheet: _layout(book[title]) for sheet, title in titles.items()}
-    if worked := [
-        sheet
-        for sheet, layout in layouts.items()
-        if any(cell.formula for cell in layout.entries.values())
-    ]:
-        with _opened(path, data_only=True) as book:
-            for sheet in worked:
-                entries, results = layouts[sheet].entries, _cells(book[titles[sheet]])
-                for place in entries.keys() & results.keys():
-                    entries[place] = replace(entries[place], value=_entry(results[place]).value)
+    with _opened(workbook, data_only=False) as book:
+        layouts = {title: _layout(book[spelt], record) for title, spelt in titles.items()}
+
+    # openpyxl reads either formulas or their results.
+    with_formulas = [title for title, layout in layouts.items() if _has_formulas(layout)]
+    if with_formulas:
+        with _opened(workbook, data_only=True) as book:
+            for title in with_formulas:
+                _add_results(layouts[title], _cells(book[titles[title]]))
     return layouts
 
 
 @contextmanager
-def _opened(path: Path, data_only: bool) -> Iterator[Any]:
+def _opened(workbook: Workbook, data_only: bool) -> Iterator[Any]:
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),  # of parts that openpyxl would not save
-            path.open("rb") as file,
-            closing(
-                load_workbook(file, read_only=True, data_only=data_only, keep_links=False)
-            ) as book,
-        ):
-            yield book
+        with warnings.catch_warnings(action="ignore"):  # about parts that openpyxl would not save
+            file = io.BytesIO(workbook.content)
+            book = load_workbook(file, read_only=True, data_only=data_only, keep_links=False)
+            with closing(book):
+                yield book
     except InputError:
         raise
     except Exception as error:  # openpyxl has no exception of its own
         raise InputError(
-            f"Cannot read what was typed in the Calculator of {path.name} ({error}), so nothing was replaced. "
-            "Save the workbook as an ordinary .xlsx, or rename that sheet, and train again."
+            f"Cannot read what was typed in the Calculator of {workbook.path.name} ({error}), so "
+            "nothing was replaced. Save the workbook as an ordinary .xlsx, or rename that sheet, "
+            "and train again."
         ) from error
 
 
-def _cells(sheet: Any) -> _Cells:
-    sheet.reset_dimensions()
-    return {
-        (cell.row, cell.column): cell
-        for row in sheet.iter_rows()
-        for cell in row
-        if cell.value is not None
-    }
+def _cells(sheet: Any) -> Cells:
+    sheet.reset_dimensions()  # the stated ones may be wrong
+    cells = (cell for row in sheet.iter_rows() for cell in row)
+    return {(cell.row, cell.column): cell for cell in cells if cell.value is not None}
 
 
-def _layout(sheet: Any) -> Layout:
+def _layout(sheet: Any, record: Record) -> CalculatorLayout:
     cells = _cells(sheet)
-    ours = {
-        place
-        for place, cell in cells.items()
-        if cell.data_type == "f" and _RESULT.match(str(cell.value))
+    formulas = {place: str(cell.value) for place, cell in cells.items() if cell.data_type == "f"}
+    # The user fills our formulas down, so they are known by their shape, not by the record.
+    result_cells = {place for place, formula in formulas.items() if RESULT_FORMULA.match(formula)}
+    live = {row for row, _ in result_cells}
+    header_row, headers = _find_headers(sheet.title, cells)
+    results = _result_columns(headers, {column for _, column in result_cells})
+    step_columns = {column for column, header in headers.items() if STEP_HEADER.match(header)}
+    step_cells = {
+        (row, column)
+        for (row, column), formula in formulas.items()
+        if row > header_row and column in step_columns and STEP_FORMULA.match(formula)
     }
-    top, headers, results = _header(sheet.title, cells, {place for _, place in ours})
-    steps = {place for place, header in headers.items() if _STEP.match(header)}
-    rules = min(
-        (row for (row, _), cell in cells.items() if cell.value == RULES and _in_our_ink(cell)),
-        default=inf,
-    )
 
-    def typed(row: int, place: int, cell: Any) -> bool:
-        if not top <= row < rules:
-            return not _in_our_ink(cell)
-        if row == top:
-            return place not in headers
-        return (row, place) not in ours and not (
-            place in steps and str(cell.value).startswith("=IF(")
-        )
+    around_table = {
+        place: cell
+        for place, cell in cells.items()
+        if place[0] != header_row and place[0] not in live and place not in formulas
+    }
+    texts = record.our_texts(sheet.title, {at: cell.value for at, cell in around_table.items()})
+    if texts is None:
+        texts = texts_of_first_release(around_table, header_row)
 
-    return Layout(
-        top,
-        {
-            place: header
-            for place, header in headers.items()
-            if place not in {*steps, *results.values()}
-        },
-        results,
-        {place: _entry(cell) for place, cell in cells.items() if typed(*place, cell)},
-        sorted({row for row, _ in ours}),
-        comments=dict(_comments(sheet)),
+    ours = result_cells | step_cells | texts | {(header_row, column) for column in headers}
+    not_for_typing = {*step_columns, *results.values()}
+    return CalculatorLayout(
+        header_row=header_row,
+        headers={column: text for column, text in headers.items() if column not in not_for_typing},
+        results=results,
+        entries={place: _entry(cell) for place, cell in cells.items() if place not in ours},
+        live=sorted(live),
+        comments=_comments(record.book, sheet.title),
     )
 
 
-def _header(
-    title: str, cells: _Cells, worked: set[int]
-) -> tuple[int, dict[int, str], dict[str, int]]:
-    """The first row that names the results. Another column may share a name, but not the `worked` formulas."""
+def _find_headers(title: str, cells: Cells) -> tuple[int, dict[int, str]]:
+    """The first row that names the results, and its texts by column."""
     texts = {place: cell.value for place, cell in cells.items() if cell.data_type == "s"}
-    for row in sorted({row for (row, _), text in texts.items() if text == RESULTS[0]}):
-        headers = {place: text for (at, place), text in texts.items() if at == row}
-        results = {text: place for place, text in reversed(headers.items()) if text in RESULTS[:4]}
-        if len(results) == 4:
-            return (
-                row,
-                headers,
-                results
-                | {text: at for at, text in headers.items() if text in RESULTS and at in worked},
-            )
+    for row in sorted({row for (row, _), text in texts.items() if text == Result.PREDICTION}):
+        headers = {column: text for (at, column), text in texts.items() if at == row}
+        if set(_ALWAYS_THERE) <= set(headers.values()):
+            return row, headers
     raise InputError(
-        f"The sheet '{title}' has lost its headers Prediction, Lower, Upper and Check, so what was typed there cannot "
-        "be carried over. Put them back, or rename the sheet to keep it as it is, and train again."
+        f"The sheet '{title}' has lost its headers Prediction, Lower, Upper and Check, so what was "
+        "typed there cannot be carried over. Put them back, or rename the sheet to keep it as it "
+        "is, and train again."
     )
 
 
-def _comments(sheet: Any) -> Iterator[tuple[str, Comment]]:
-    """openpyxl reads these only when it loads every sheet in full."""
-    package, links = sheet.parent._archive, get_rels_path(sheet._worksheet_path)
-    for link in (
-        get_dependents(package, links).find(COMMENTS_NS) if links in package.namelist() else ()
-    ):
-        yield from CommentSheet.from_tree(fromstring(package.read(link.target))).comments
+def _result_columns(headers: dict[int, str], with_formulas: set[int]) -> dict[Result, int]:
+    """An input or a column of the user's may share a result's header, but not its formulas."""
+    columns = {}
+    for result in Result:
+        headed = [column for column, header in headers.items() if header == result]
+        calculated = [column for column in headed if column in with_formulas]
+        if calculated:
+            columns[result] = calculated[-1]
+        elif result in _ALWAYS_THERE:
+            columns[result] = headed[0]
+    return columns
 
 
-def _in_our_ink(cell: Any) -> bool:
-    """Titles, notes and rules are written in colours that a cell does not get by being typed into."""
-    return str(getattr(cell.font.color, "rgb", "")).endswith((GREY, NAVY))
+def _comments(book: Book, sheet: str) -> dict[str, Comment]:
+    """openpyxl reads these itself only when it loads every sheet in full."""
+    parts = book.linked(book.part(sheet), "/comments")
+    sheets = (CommentSheet.from_tree(book.xml(part)) for part in parts)
+    return {address: comment for each in sheets for address, comment in each.comments}
 
 
 def _entry(cell: Any) -> Entry:
     value = cell.value
     if isinstance(value, ArrayFormula):
-        return Entry(None, value.text[1:], value.ref, cell.number_format)
+        return Entry(None, value.text.removeprefix("="), value.ref, cell.number_format)
     if cell.data_type == "f":
         if not isinstance(value, str):
             raise InputError(
-                f"'{cell.parent.title}'!{cell.coordinate} is a data table. Move it to a sheet of yours."
+                f"'{cell.parent.title}'!{cell.coordinate} is a data table. "
+                "Move it to a sheet of yours."
             )
-        return Entry(None, value[1:], "", cell.number_format)
-    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return Entry(formula=value.removeprefix("="), number_format=cell.number_format)
+    if cell.data_type == "e":
+        value = Error(value)
+    elif isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         value = to_excel(value, cell.parent.parent.epoch)
-    return Entry(Error(value) if cell.data_type == "e" else value, number_format=cell.number_format)
+    return Entry(value, number_format=cell.number_format)
+
+
+def _has_formulas(layout: CalculatorLayout) -> bool:
+    return any(entry.formula for entry in layout.entries.values())
+
+
+def _add_results(layout: CalculatorLayout, results: Cells) -> None:
+    for place in layout.entries.keys() & results.keys():
+        layout.entries[place] = replace(layout.entries[place], value=_entry(results[place]).value)

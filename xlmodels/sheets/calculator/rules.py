@@ -1,75 +1,86 @@
 """The tables that the formulas read: a readable model's rules, and every model's parameters."""
 
 from xlmodels.model.model import Model
-from xlmodels.native.tables import Tables
-from xlmodels.sheets.calculator.page import Page
+from xlmodels.native.tables import ParameterTable, Tables
+from xlmodels.sheets.calculator.page import CalculatorPage
 
-RULES = "Rules and equations"
 PARAMETERS_TOP = 5
-_CONDITION, _EQUATION, _LAST = 3, 6, 12  # columns
+PARAMETER_HEADER_HEIGHT = 60  # points; the row is frozen, so it must not fill the window
+LAST_COLUMN = 12  # of the rules
+_RULE_COLUMNS = {"Rule": (1, 1), "Rows": (2, 2), "Condition": (3, 5), "Equation": (6, LAST_COLUMN)}
+_HEAD_ROWS = 3  # above the rules, and above the coefficients: a heading, a note and the headers
 
 
 def coefficients_top(model: Model, top: int) -> int:
     """The first row of coefficients, when the rules are written from row `top`."""
-    return top + len(model.rules.intercepts) + 7
+    rules_end = top + _HEAD_ROWS + len(model.rules.intercepts)
+    return rules_end + 1 + _HEAD_ROWS
 
 
-def write_rules(page: Page, top: int, model: Model, coefficients: Tables) -> None:
+def write_rules(page: CalculatorPage, top: int, model: Model, coefficients: Tables) -> None:
     """The rules in words, the coefficients that the formulas use, and the equations in LaTeX."""
-    rules, power = model.printed_rules, model.rules.link.power
-    page.put(top, 1, RULES, page.look("heading"))
-    note = "Exactly one rule applies to a row. [k is A] counts as 1 where it holds, and as 0 elsewhere."
-    page.say(top + 1, 1, _LAST, note, "paragraph")
-    spans = [(1, 1), (2, 2), (_CONDITION, _EQUATION - 1), (_EQUATION, _LAST)]
-    lines = [
-        (str(at), str(leaf.rows or ""), leaf.condition, leaf.equation)
-        for at, leaf in enumerate(rules, 1)
-    ]
-    for row, line in enumerate([("Rule", "Rows", "Condition", "Equation"), *lines], top + 2):
-        for (first, last), words in zip(spans, line, strict=True):
-            page.say(row, first, last, words, "rule" if row > top + 2 else "rule header")
-
     (table,) = coefficients.tables
-    summed = (
-        model.target
-        if power == 1
-        else f"ln({model.target})"
-        if power == 0
-        else f"({model.target})^{power:g}"
-    )
-    page.put(coefficients.top - 3, 1, table.title, page.look("heading"))
-    note = f"The formulas read these unrounded numbers. The intercept, plus each coefficient times its term, is {summed}."
-    page.say(coefficients.top - 2, 1, _LAST, note, "paragraph")
-    for place, (header, column) in enumerate(zip(table.headers, table.columns, strict=True), 1):
-        page.say(coefficients.top - 1, place, place, header, "rule header", "center")
-        for row, value in enumerate(column, coefficients.top):
-            page.put(row, place, value, page.look("rule", align="center"))
-
-    top = coefficients.top + len(rules) + 1
-    page.put(top, 1, "LaTeX", page.look("heading"))
-    for at, leaf in enumerate(rules, 1):
-        page.put(top + at, 1, at, page.look("rule", align="left"))
-        page.say(top + at, 2, _LAST, leaf.latex, "rule")
+    _write_words(page, top, model)
+    _write_coefficients(page, table, model)
+    _write_latex(page, table.top + len(model.printed_rules) + 1, model)
 
 
-def write_parameters(page: Page, tables: Tables) -> None:
+def write_parameters(page: CalculatorPage, tables: Tables) -> None:
+    header_row = tables.top - 1
     page.put(1, 1, "Parameters", page.look("title"))
-    page.put(
-        2,
-        1,
-        "The formulas read these numbers. Changing one changes the results.",
-        page.look("paragraph"),
-    )
+    note = "The formulas read these numbers. Changing one changes the results."
+    page.put(2, 1, note, page.look("paragraph"))
     for table in tables.tables:
-        page.put(tables.top - 2, table.left, table.title, page.look("caption"))
-        for place, (header, column) in enumerate(
-            zip(table.headers, table.columns, strict=True), table.left
-        ):
-            page.say(tables.top - 1, place, place, header, "header", "center")
-            for row, value in enumerate(column, tables.top):
-                page.put(row, place, value)
-    page.grid.heights[tables.top - 1] = (
-        60  # the row is frozen, so a long header must not fill the window
-    )
-    page.sheet.sheet_view.showGridLines, page.sheet.freeze_panes = True, f"A{tables.top}"
+        page.put(header_row - 1, table.left, table.title, page.look("caption"))
+        _write_table(page, table, "header", look=0)
+    page.writer.heights[header_row] = PARAMETER_HEADER_HEIGHT
+    page.sheet.sheet_view.showGridLines = True
+    page.sheet.freeze_panes = f"A{tables.top}"
     page.sheet.sheet_properties.pageSetUpPr.fitToPage = False
+
+
+def _write_words(page: CalculatorPage, top: int, model: Model) -> None:
+    page.put(top, 1, "Rules and equations", page.look("heading"))
+    note = (
+        "Exactly one rule applies to a row. [k is A] counts as 1 where it holds, "
+        "and as 0 elsewhere."
+    )
+    page.say(top + 1, 1, LAST_COLUMN, note, "paragraph")
+    for header, (first, last) in _RULE_COLUMNS.items():
+        page.say(top + 2, first, last, header, "rule header")
+    for at, rule in enumerate(model.printed_rules):
+        texts = [str(at + 1), str(rule.rows or ""), rule.condition, rule.equation]
+        for (first, last), words in zip(_RULE_COLUMNS.values(), texts, strict=True):
+            page.say(top + _HEAD_ROWS + at, first, last, words, "rule")
+
+
+def _write_coefficients(page: CalculatorPage, table: ParameterTable, model: Model) -> None:
+    top = table.top - _HEAD_ROWS
+    page.put(top, 1, table.title, page.look("heading"))
+    note = (
+        "The formulas read these unrounded numbers. The intercept, plus each coefficient times "
+        f"its term, is {_transformed(model.target, model.rules.link.power)}."
+    )
+    page.say(top + 1, 1, LAST_COLUMN, note, "paragraph")
+    _write_table(page, table, "rule header", page.look("rule", align="center"))
+
+
+def _write_latex(page: CalculatorPage, top: int, model: Model) -> None:
+    page.put(top, 1, "LaTeX", page.look("heading"))
+    for number, rule in enumerate(model.printed_rules, 1):
+        page.put(top + number, 1, number, page.look("rule", align="left"))
+        page.say(top + number, 2, LAST_COLUMN, rule.latex, "rule")
+
+
+def _write_table(page: CalculatorPage, table: ParameterTable, header_style: str, look: int) -> None:
+    columns = zip(table.headers, table.columns, strict=True)
+    for column, (header, values) in enumerate(columns, table.left):
+        page.say(table.top - 1, column, column, header, header_style, "center")
+        for row, value in enumerate(values, table.top):
+            page.put(row, column, value, look)
+
+
+def _transformed(target: str, power: float) -> str:
+    if power == 1:
+        return target
+    return f"ln({target})" if power == 0 else f"({target})^{power:g}"

@@ -1,167 +1,185 @@
-"""The what-if panel: each main input is swept across its tested range, while the others follow a base case."""
+"""The what-if panel: each main input is swept over its range, while the others keep a base case."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
-from openpyxl.chart import Reference, Series
+from openpyxl.chart import Reference
+from openpyxl.chart import Series as ChartSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.utils import get_column_letter, quote_sheetname
 
+from xlmodels.model.inputs import Input
 from xlmodels.model.model import Model
 from xlmodels.native.inputs import as_typed
-from xlmodels.native.translate import results_of
+from xlmodels.native.program import Result
 from xlmodels.sheets import text
-from xlmodels.sheets.calculator.layout import Entry, Layout
-from xlmodels.sheets.calculator.page import Page
-from xlmodels.sheets.figures import charts, panels
+from xlmodels.sheets.calculator.layout import CalculatorLayout, Entry
+from xlmodels.sheets.calculator.table import CalculatorTable
+from xlmodels.sheets.figures.charts import chart
+from xlmodels.sheets.figures.panels import Axis, Bars, Plot, Series
 from xlmodels.sheets.style import BLUE, GREY, ORANGE, SKY
 
-_INPUTS, _POINTS, _ACROSS = 6, 21, 3
-_WIDE, _TALL, _ROW = 400, 280, 20  # pixels
-WIDTH = _ACROSS * _WIDE
+# Each point of a curve is a row of formulas, which the sheet recalculates on every change.
+MOST_CHARTS = 6
+MOST_POINTS = 21
+RANKING_ROWS = 16  # background rows are enough to rank the inputs
+
+CHARTS_ACROSS = 3
+CHART_WIDTH, CHART_HEIGHT = 400, 280  # pixels
+CHART_ROWS = 14  # of the sheet, at 20 pixels each
+LONGEST_INPUT_TITLE, LONGEST_TARGET_TITLE = 50, 36  # characters that fit along each side
+
+_NO_POINTS = np.zeros(0)  # these charts read live cells
 
 
-def typical(model: Model) -> list[Any]:
+class Sweep(NamedTuple):
+    """The values to try for the input at `place`."""
+
+    place: int
+    values: list[Any]
+
+
+class _Curve(NamedTuple):
+    """The cells of one sweep. `bounds` is empty if the model has no interval."""
+
+    inputs: Reference
+    predictions: Reference
+    bounds: dict[Result, Reference]
+
+
+def typical_row(model: Model) -> list[Any]:
     """Each input's median, to three digits, or its commonest level."""
     row: list[Any] = []
-    for column, values in zip(model.columns, model.background.T, strict=True):
-        seen = values[~np.isnan(values)] if np.isfinite(values).any() else np.array([column.low])
-        if column.levels:
-            row.append(as_typed(column.levels[np.bincount(seen.astype(int)).argmax()]))
+    for item, values in zip(model.columns, model.background.T, strict=True):
+        seen = values[~np.isnan(values)]
+        if not len(seen):
+            seen = np.array([item.low])
+        if item.levels:
+            row.append(as_typed(item.levels[np.bincount(seen.astype(int)).argmax()]))
         else:
-            row.append(min(max(float(f"{np.median(seen):.3g}"), column.low), column.high))
+            rounded = float(f"{np.median(seen):.3g}")
+            row.append(min(max(rounded, item.low), item.high))
     return row
 
 
-def sweeps(model: Model) -> dict[int, list[Any]]:
-    """The values to try for the inputs that move the prediction most, by their place, most important first."""
-    raw, values, effects = model.background[:16], {}, {}
-    for place, column in enumerate(model.columns):
-        tried = (
-            np.arange(len(column.levels))[:_POINTS]
-            if column.levels
-            else np.linspace(column.low, column.high, _POINTS)
-        )
-        swept = np.repeat(raw, len(tried), axis=0)
-        swept[:, place] = np.tile(tried, len(raw))
-        effects[place] = np.ptp(model.fitted(swept).reshape(len(raw), -1), axis=1).mean()
-        values[place] = (
-            [as_typed(column.levels[code]) for code in tried] if column.levels else tried.tolist()
-        )
-    return {
-        place: values[place]
-        for place in sorted(effects, key=lambda place: -effects[place])[:_INPUTS]
-    }
+def sweeps(model: Model) -> list[Sweep]:
+    """Those of the inputs that move the prediction most, the most important first."""
+    rows = model.background[:RANKING_ROWS]
+    found, effects = [], []
+    for place, item in enumerate(model.columns):
+        if item.levels:
+            values: list[Any] = [as_typed(level) for level in item.levels[:MOST_POINTS]]
+            raw_values = np.arange(len(values), dtype=float)
+        else:
+            raw_values = np.linspace(item.low, item.high, MOST_POINTS)
+            values = raw_values.tolist()
+        swept = np.repeat(rows, len(values), axis=0)
+        swept[:, place] = np.tile(raw_values, len(rows))
+        curves = model.fitted(swept).reshape(len(rows), -1)
+        effects.append(np.ptp(curves, axis=1).mean())
+        found.append(Sweep(place, values))
+    return sorted(found, key=lambda sweep: -effects[sweep.place])[:MOST_CHARTS]
 
 
-def curves_layout(model: Model, swept: dict[int, list[Any]], base: Layout, sheet: str) -> Layout:
-    """Rows that copy the base case on `sheet`, but for one input."""
-    cells = [
-        f"{quote_sheetname(sheet)}!${get_column_letter(place)}${base.live[0]}"
-        for place in base.inputs
-    ]
-    copy = [
-        Entry(
-            "" if entry.value is None and not entry.formula else entry.value,
-            f'IF(ISBLANK({cell}),"",{cell})',
-        )
-        for cell, entry in zip(cells, base.typed(base.live[0]), strict=True)
-    ]
+def curves_layout(
+    model: Model, sweeps: list[Sweep], base: CalculatorLayout, sheet: str
+) -> CalculatorLayout:
+    """Rows that follow the base case on `sheet`, but for one input."""
+    row = base.live[0]
+    following = []
+    for column, entry in zip(base.inputs, base.input_entries(row), strict=True):
+        cell = f"{quote_sheetname(sheet)}!${get_column_letter(column)}${row}"
+        is_blank = entry.value is None and not entry.formula
+        following.append(Entry("" if is_blank else entry.value, f'IF(ISBLANK({cell}),"",{cell})'))
     rows = [
-        [*copy[:place], Entry(value), *copy[place + 1 :]]
-        for place, values in swept.items()
+        [*following[:place], Entry(value), *following[place + 1 :]]
+        for place, values in sweeps
         for value in values
     ]
-    return Layout.fresh(model.columns, results_of(model), rows)
+    return CalculatorLayout.fresh(model, rows)
 
 
 def add_charts(
-    panel: Page,
-    base: Layout,
-    curves: Page,
-    swept: Layout,
-    model: Model,
-    tried: dict[int, list[Any]],
-    banded: bool,
-) -> int:
-    """A chart for each swept input, under the base case. Returns the last row that they cover."""
-    top, bottom = swept.live[0], base.bottom + 2
-    for count, (place, values) in enumerate(tried.items()):
-        column = model.columns[place]
-
-        def cells(at: int, top: int = top, size: int = len(values)) -> Reference:
-            return Reference(curves.sheet, at, top, at, top + size - 1)
-
-        x, results = (
-            cells(swept.inputs[place]),
-            {title: cells(at) for title, at in swept.results.items()},
-        )
-        bounds = {title: results[title] for title in ("Lower", "Upper") if banded}
-        title = text.shorten(text.with_unit(column.name, column.unit), 50)
-        y = panels.Axis.over(
-            text.shorten(text.with_unit(model.target, model.unit), 36),
-            model.fitted(model.background),
-        )
-        if column.levels:
-            drawn = _bars(
-                panels.Bars(y, column.levels, np.zeros(0), title), x, results["Prediction"], bounds
-            )
+    panel: CalculatorTable, curves: CalculatorTable, sweeps: list[Sweep], has_interval: bool
+) -> None:
+    """A chart for each sweep, under the base case, and a print area that takes them in."""
+    model, page = panel.model, panel.page
+    target = text.shorten(text.with_unit(model.target, model.unit), LONGEST_TARGET_TITLE)
+    result_axis = Axis.over(target, model.fitted(model.background))
+    charts_top = panel.layout.bottom + 2
+    curve_top = curves.layout.live[0]
+    for count, sweep in enumerate(sweeps):
+        item = model.columns[sweep.place]
+        curve = _curve(curves, sweep, curve_top, has_interval)
+        curve_top += len(sweep.values)
+        if item.levels:
+            drawn = _bar_chart(item, result_axis, curve)
         else:
-            point = [
-                Reference(panel.sheet, at, base.live[0])
-                for at in (base.inputs[place], base.results["Prediction"])
-            ]
-            drawn = _lines(
-                panels.Axis.over(title, [column.low, column.high]),
-                y,
-                x,
-                results["Prediction"],
-                bounds,
-                point,
-            )
-        drawn.y_axis.scaling.min = drawn.y_axis.scaling.max = drawn.y_axis.majorUnit = (
-            None  # it follows the base case
-        )
-        drawn.y_axis.numFmt.formatCode = "General"
-        drawn.anchor = panel.anchor(
-            bottom + count // _ACROSS * _TALL // _ROW, count % _ACROSS * _WIDE, _WIDE, _TALL
-        )
-        panel.sheet.add_chart(drawn)
-        top += len(values)
-    return bottom + -(-len(tried) // _ACROSS) * _TALL // _ROW
+            drawn = _line_chart(item, result_axis, curve, _base_point(panel, sweep))
+        _let_axis_follow(drawn.y_axis)
+
+        down, across = divmod(count, CHARTS_ACROSS)
+        row = charts_top + down * CHART_ROWS
+        drawn.anchor = page.anchor(row, across * CHART_WIDTH, CHART_WIDTH, CHART_HEIGHT)
+        page.sheet.add_chart(drawn)
+
+    right = max(panel.layout.right, page.column_at(CHARTS_ACROSS * CHART_WIDTH - 1))
+    page.print_to(right, charts_top + math.ceil(len(sweeps) / CHARTS_ACROSS) * CHART_ROWS)
 
 
-def _lines(
-    x: panels.Axis,
-    y: panels.Axis,
-    inputs: Reference,
-    line: Reference,
-    bounds: dict[str, Reference],
-    point: list[Reference],
-) -> Any:
-    none = np.zeros(0)
-    series = [
-        panels.Series(none, none, "line", BLUE, "Prediction"),
-        *(
-            panels.Series(none, none, "dashes", GREY, "Interval" if title == "Lower" else "")
-            for title in bounds
-        ),
-        panels.Series(none, none, "points", ORANGE, "Base case"),
-    ]
-    cells = [*(part for curve in (line, *bounds.values()) for part in (inputs, curve)), *point]
-    return charts.chart(panels.Plot(x, y, series), cells, _WIDE, _TALL)
+def _curve(curves: CalculatorTable, sweep: Sweep, top: int, has_interval: bool) -> _Curve:
+    def cells(column: int) -> Reference:
+        return Reference(curves.page.sheet, column, top, column, top + len(sweep.values) - 1)
+
+    results = curves.layout.results
+    bounds = (Result.LOWER, Result.UPPER) if has_interval else ()
+    return _Curve(
+        inputs=cells(curves.layout.inputs[sweep.place]),
+        predictions=cells(results[Result.PREDICTION]),
+        bounds={bound: cells(results[bound]) for bound in bounds},
+    )
 
 
-def _bars(
-    bars: panels.Bars, levels: Reference, lengths: Reference, bounds: dict[str, Reference]
-) -> Any:
-    drawn = charts.chart(bars, [levels, lengths], _WIDE, _TALL)
-    (middle,), sides = drawn.series, [Series(cells, title=title) for title, cells in bounds.items()]
+def _base_point(panel: CalculatorTable, sweep: Sweep) -> list[Reference]:
+    layout = panel.layout
+    columns = layout.inputs[sweep.place], layout.results[Result.PREDICTION]
+    return [Reference(panel.page.sheet, column, layout.live[0]) for column in columns]
+
+
+def _title(item: Input) -> str:
+    return text.shorten(text.with_unit(item.name, item.unit), LONGEST_INPUT_TITLE)
+
+
+def _line_chart(item: Input, result_axis: Axis, curve: _Curve, base: list[Reference]) -> Any:
+    series = [Series(_NO_POINTS, _NO_POINTS, "line", BLUE, "Prediction")]
+    cells = [curve.inputs, curve.predictions]
+    for bound, bound_cells in curve.bounds.items():
+        legend = "Interval" if bound == Result.LOWER else ""
+        series.append(Series(_NO_POINTS, _NO_POINTS, "dashes", GREY, legend))
+        cells += [curve.inputs, bound_cells]
+    series.append(Series(_NO_POINTS, _NO_POINTS, "points", ORANGE, "Base case"))
+    plot = Plot(Axis.over(_title(item), [item.low, item.high]), result_axis, series)
+    return chart(plot, cells + base, CHART_WIDTH, CHART_HEIGHT)
+
+
+def _bar_chart(item: Input, result_axis: Axis, curve: _Curve) -> Any:
+    """A bar for each level's prediction, between pale ones for its bounds."""
+    bars = Bars(result_axis, item.levels, _NO_POINTS, _title(item))
+    drawn = chart(bars, [curve.inputs, curve.predictions], CHART_WIDTH, CHART_HEIGHT)
+    (middle,) = drawn.series
+    sides = [ChartSeries(cells, title=str(bound)) for bound, cells in curve.bounds.items()]
     for side in sides:
-        side.cat, side.spPr, side.invertIfNegative = (
-            middle.cat,
-            GraphicalProperties(solidFill=SKY),
-            False,
-        )
-    drawn.series, drawn.grouping, drawn.overlap = [*sides[:1], middle, *sides[1:]], "clustered", 0
+        side.cat = middle.cat
+        side.spPr = GraphicalProperties(solidFill=SKY)
+        side.invertIfNegative = False
+    drawn.series = [*sides[:1], middle, *sides[1:]]
+    drawn.grouping = "clustered"
+    drawn.overlap = 0
     return drawn
+
+
+def _let_axis_follow(axis: Any) -> None:
+    """The results change with the base case, so Excel must choose their scale."""
+    axis.scaling.min = axis.scaling.max = axis.majorUnit = None
+    axis.numFmt.formatCode = "General"

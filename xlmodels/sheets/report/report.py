@@ -10,6 +10,7 @@ from xlmodels.sheets.report.contents import (
     AUDIT_NOTES,
     DETAILS,
     EQUATION_SPANS,
+    KEY_FIGURES,
     SECTIONS,
     TABLES,
     AuditItem,
@@ -24,6 +25,14 @@ from xlmodels.sheets.style import BODY_SIZE
 from xlmodels.study.findings import Findings, Tables
 from xlmodels.study.recipes import RECIPES
 from xlmodels.xlsx.draft import Draft
+
+# What follows a study's name in the defined names that a report may add.
+REPORT_NAMES = (
+    *("verdict", "cautions", "methods", "rows", "correlation"),
+    *(figure.key for figure in KEY_FIGURES.values()),
+    *TABLES,
+    *DETAILS,
+)
 
 
 def add_report(draft: Draft, name: str, findings: Findings) -> None:

@@ -29,6 +29,7 @@ from xlmodels.sheets.report.lines import (
     table_lines,
 )
 from xlmodels.sheets.report.listing import Listing
+from xlmodels.sheets.titles import StudySheet
 from xlmodels.xlsx.draft import Draft, SheetWriter
 from xlmodels.xlsx.naming import defined_name
 
@@ -49,9 +50,9 @@ class ReportWriter:
         self.name = name
         self._draft = draft
         self._unit = unit
-        self.document = Document(self._add_sheet("Report"))
-        self._rows = Listing(self._add_sheet("Rows"), captions=False)
-        self._details = Listing(self._add_sheet("Details"), captions=True)
+        self.document = Document(self._add_sheet(StudySheet.REPORT))
+        self._rows = Listing(self._add_sheet(StudySheet.ROWS), captions=False)
+        self._details = Listing(self._add_sheet(StudySheet.DETAILS), captions=True)
         self._table_numbers = count(1)
         self._figure_numbers = count(1)
         self._waiting_heading: list[Line] = []
@@ -125,8 +126,8 @@ class ReportWriter:
         name = DefinedName(defined_name(self.name, key), attr_text=address)
         self._draft.book.defined_names.add(name)
 
-    def _add_sheet(self, suffix: str) -> SheetWriter:
-        return self._draft.grid(f"{self.name} {suffix}")
+    def _add_sheet(self, sheet: StudySheet) -> SheetWriter:
+        return self._draft.add_sheet(sheet.of(self.name))
 
     def _write_caption(self, caption: str, note: str, keep_with: int = 0) -> None:
         """Write a caption on a page that has room for the height `keep_with` below it."""
@@ -147,7 +148,7 @@ class ReportWriter:
         return self.document.write(lines)
 
     def _write_heat_map(self, figure: Figure, heat_map: HeatMap, caption: str) -> None:
-        writer = self._add_sheet("Correlation")
+        writer = self._add_sheet(StudySheet.CORRELATION)
         cells = write_heat_map(writer, heat_map, caption, figure.note)
         self.define_name(figure.key, writer.sheet, cells)
         self._write_caption(caption, f"The heat map is on the sheet {writer.sheet.title}.")

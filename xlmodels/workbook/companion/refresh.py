@@ -1,84 +1,124 @@
-"""The .xlsx that stands in for a source of another kind: a copy of its cells, and whatever was added since."""
+"""Finding a source's companion, and keeping its copy of the source's cells up to date.
+
+A change to the source or to the copy is kept. If both have changed, the run is refused.
+"""
 
 import hashlib
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from xlmodels.data.readers.workbooks import is_workbook
+from xlmodels.data.readers.workbooks import Workbook, is_workbook
+from xlmodels.data.table import read
 from xlmodels.errors import InputError
-from xlmodels.workbook.companion.copying import Sheet, book_of, sheets_of
-from xlmodels.workbook.naming import sheet_name
+from xlmodels.workbook.companion.copying import SheetCopy, book_of
 from xlmodels.xlsx.book import Book
 from xlmodels.xlsx.graft import graft
-from xlmodels.xlsx.record import Owner
+from xlmodels.xlsx.naming import sheet_name
+from xlmodels.xlsx.record import Owner, Record
 from xlmodels.xlsx.stale import forget_results
 
-_COPIED = "xlmodels_copy.cells"  # a hidden name: the fingerprint of the cells when they were copied
-MOST_BYTES = 5_000_000  # of a text file that is copied
+MOST_BYTES = 5_000_000  # of a text file that is copied; beyond it, the copy outlasts the training
+_KEPT_DIGITS = 12  # of a number in a fingerprint; another program may round the rest when it saves
 
 
-def is_companion(path: Path, source: Path) -> bool:
+def companion_path(source: Path) -> Path:
+    """beams.xlsx for beams.csv, or if that is another file, beams (2).xlsx and so on."""
+    path = source.with_suffix(".xlsx")
+    numbers = count(2)
+    while path.exists() and not is_companion_file(path, source):
+        path = source.with_name(f"{source.stem} ({next(numbers)}).xlsx")
+    return path
+
+
+def is_companion_file(path: Path, source: Path) -> bool:
     try:
-        return bool(Owner(source.name, source=True).names(Book.open(path)))
+        return is_companion(Workbook.open(path), source)
     except InputError:
         return False
 
 
-def refreshed(source: Path, path: Path) -> Book:
-    """The companion at `path`, or a new one. Changes to the source or to its copy are kept; to both, refused."""
-    owner, (copy, fingerprint) = Owner(source.name, source=True), _copy(source)
-    owner.claim(copy, [sheet.get("name") for sheet in copy.sheets.values()], [_COPIED])
-    copy.add_hidden_name(_COPIED, fingerprint)
-    if not is_companion(path, source):
-        return copy
-    book = Book.open(path)
-    ours = owner.sheets(book)
-    if _fingerprint(book) == fingerprint and len(ours) == len(copy.sheets):
-        return book
-    theirs = book.sheets.keys() - {sheet.lower() for sheet in ours}
-    if theirs & copy.sheets.keys() or (ours and not unedited_copies(source, path)):
+def is_companion(workbook: Workbook, source: Path) -> bool:
+    book = workbook.book
+    return book is not None and bool(Record(book).names(Owner.copy_of(source.name)))
+
+
+def refreshed(source: Path, existing: Workbook | None, path: Path) -> tuple[Workbook, list[str]]:
+    """The `existing` companion brought up to date, or a new one that is to be saved at `path`.
+
+    Returns it with the sheets that stand for the source's, or with none if one has been edited.
+    """
+    owner = Owner.copy_of(source.name)
+    copy = _copy_of(source, owner)
+    if existing is None:
+        return Workbook(copy.to_bytes(), path), copy.titles
+
+    book = Book(existing.content)
+    record = Record(book)
+    old_sheets = record.sheets(owner)
+    is_edited = bool(old_sheets) and _fingerprint(existing, old_sheets) != record.copied_cells
+    is_current = record.copied_cells == Record(copy).copied_cells
+    if is_current and len(old_sheets) == len(copy.sheets):
+        return existing, [] if is_edited else old_sheets
+
+    users_sheets = book.sheets.keys() - {sheet.lower() for sheet in old_sheets}
+    if is_edited or users_sheets & copy.sheets.keys():
         raise InputError(
-            f"The data in {path.name} has been edited, and a new copy of {source.name} would overwrite that."
-            f" Train {path.name} itself, or name a new workbook with --out."
+            f"The data in {path.name} has been edited, and a new copy of {source.name} would "
+            f"overwrite that. Train {path.name} itself, or name a new workbook with --out."
         )
-    forget_results(book, sheets=ours)
-    graft(book, copy, ours, owner.names(book))
-    return book
+    forget_results(book, sheets=old_sheets)
+    graft(book, copy, old_sheets, record.names(owner))
+    return Workbook(book.to_bytes(), path), copy.titles
 
 
-def unedited_copies(source: Path, path: Path) -> list[str]:
-    """The sheets of the companion at `path` that stand for the source's, or none if one has been edited."""
-    book = Book.open(path)
-    ours = Owner(source.name, source=True).sheets(book)
-    return ours if ours and _fingerprint(book) == _copy(path, ours)[1] else []
+def _copy_of(source: Path, owner: Owner) -> Book:
+    fingerprint = _Fingerprint()
+    sheets = {
+        sheet_name(title): replace(sheet, rows=fingerprint.taking(sheet.rows))
+        for title, sheet in _sheets_of(source).items()
+    }
+    copy = Book(book_of(sheets).to_bytes())
+    Record(copy).claim_copy(owner, str(fingerprint))
+    return copy
 
 
-def _fingerprint(book: Book) -> str | None:
-    return getattr(book.names().get(_COPIED), "text", None)
+def _sheets_of(source: Path) -> dict[str, SheetCopy]:
+    if is_workbook(source):
+        workbook = Workbook.open(source)
+        return {title: SheetCopy.of_sheet(workbook, title) for title in workbook.sheets}
+    if source.stat().st_size > MOST_BYTES:
+        notice = f"{source.name} is too large to copy here. Train that file."
+        return {source.stem: SheetCopy([[notice]])}
+    return {source.stem: SheetCopy.of_text(source, read(source))}
 
 
-def _copy(source: Path, only: Sequence[str] = ()) -> tuple[Book, str]:
-    """A copy of the cells, and their fingerprint as a formula. It ignores the digits that another program may round."""
-    digest = hashlib.sha256()
+def _fingerprint(workbook: Workbook, sheets: Sequence[str]) -> str:
+    fingerprint = _Fingerprint()
+    for sheet in sheets:
+        rows, _ = workbook.read(sheet)
+        deque(fingerprint.taking(rows), maxlen=0)  # runs through them
+    return str(fingerprint)
 
-    def noted(rows: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+
+class _Fingerprint:
+    """A digest of cells, taken as they stream past."""
+
+    def __init__(self) -> None:
+        self._digest = hashlib.sha256()
+
+    def __str__(self) -> str:
+        return self._digest.hexdigest()[:16]
+
+    def taking(self, rows: Iterable[Sequence[Any]]) -> Iterator[Sequence[Any]]:
         for row, cells in enumerate(rows):
-            texts = (
-                f"{cell:.12g}" if type(cell) in (int, float) else str(cell or "") for cell in cells
-            )
-            if line := "\t".join(texts).rstrip():
-                digest.update(f"{row} {line}".encode())
+            if line := "\t".join(map(_as_text, cells)).rstrip():
+                self._digest.update(f"{row} {line}".encode())
             yield cells
 
-    if source.stat().st_size > MOST_BYTES and not is_workbook(source):
-        sheets = {
-            sheet_name(source.stem): Sheet(
-                [[f"{source.name} is too large to copy here. Train that file."]]
-            )
-        }
-    else:
-        sheets = sheets_of(source, only)
-    sheets = {name: replace(sheet, rows=noted(sheet.rows)) for name, sheet in sheets.items()}
-    return Book(book_of(sheets).to_bytes()), f'"{digest.hexdigest()[:16]}"'
+
+def _as_text(cell: Any) -> str:
+    return f"{cell:.{_KEPT_DIGITS}g}" if type(cell) in (int, float) else str(cell or "")

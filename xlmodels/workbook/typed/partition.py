@@ -1,7 +1,8 @@
-"""Whether boxes `lower < x <= upper` hold every point exactly once, and if not, a point that shows it."""
+"""Whether boxes `lower < x <= upper` hold every point exactly once, and if not, where they fail."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,79 +10,98 @@ from xlmodels.arrays import Floats
 from xlmodels.model.inputs import Input
 
 
-def opened(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> tuple[Floats, Floats]:
-    """The boxes with no bound at or past the ends of the inputs' ranges, so that the outermost rules run on.
+class Overlap(NamedTuple):
+    first: int
+    second: int
+    point: str
 
-    They are over the inputs and their negatives. One that lies wholly outside the ranges comes back empty.
+
+class Gap(NamedTuple):
+    nearest: int
+    point: str
+
+
+def opened(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> tuple[Floats, Floats]:
+    """The boxes with no bound at or past the ends of the ranges, so that the outer rules run on.
+
+    They are over the inputs and their negatives. One that lies wholly outside comes back empty.
     """
-    low, high = np.array(
-        [(item.low, item.high) for item in inputs] + [(-item.high, -item.low) for item in inputs]
-    ).T
-    outside = (upper < low) | (lower >= high)
-    return np.where(lower < low, -np.inf, lower), np.where(
-        outside, -np.inf, np.where(upper >= high, np.inf, upper)
-    )
+    low = np.array([item.low for item in inputs] + [-item.high for item in inputs])
+    high = np.array([item.high for item in inputs] + [-item.low for item in inputs])
+    is_outside = (upper < low) | (lower >= high)
+    lower = np.where(lower < low, -np.inf, lower)
+    upper = np.where(upper >= high, np.inf, upper)
+    return lower, np.where(is_outside, -np.inf, upper)
 
 
 def folded(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
     """Boxes over the inputs and their negatives, as boxes over the inputs alone."""
-    (lower, negative_lower), (upper, negative_upper) = np.hsplit(lower, 2), np.hsplit(upper, 2)
-    least, beyond = (
-        np.where(np.isinf(edge), -edge, np.nextafter(-edge, -np.inf))
-        for edge in (negative_upper, negative_lower)
+    own_lower, negative_lower = np.hsplit(lower, 2)
+    own_upper, negative_upper = np.hsplit(upper, 2)
+    return (
+        np.maximum(own_lower, _just_below(-negative_upper)),
+        np.minimum(own_upper, _just_below(-negative_lower)),
     )
-    return np.maximum(lower, least), np.minimum(upper, beyond)
 
 
-def overlap(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> tuple[int, int, str] | None:
-    """Two boxes that share a point, and the point."""
+def find_overlap(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> Overlap | None:
     for second in range(len(lower)):
-        low, high = (
-            np.maximum(lower[:second], lower[second]),
-            np.minimum(upper[:second], upper[second]),
-        )
-        for first in np.flatnonzero((low < high).all(axis=1)).tolist():
-            return first, second, _point(low[first], high[first], inputs)
+        shared_lower = np.maximum(lower[:second], lower[second])
+        shared_upper = np.minimum(upper[:second], upper[second])
+        overlapping = np.flatnonzero((shared_lower < shared_upper).all(axis=1))
+        if len(overlapping):
+            first = int(overlapping[0])
+            return Overlap(first, second, _point(shared_lower[first], shared_upper[first], inputs))
     return None
 
 
-def gap(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> tuple[int, str] | None:
-    """A box beside a point that is in none, and the point. The boxes must not overlap."""
-    everywhere = np.full(len(inputs), np.inf)
-    regions = [(-everywhere, everywhere, np.arange(len(lower)))]
+def find_gap(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> Gap | None:
+    """Cuts space at the boxes' sides until each region is in one box or none. None may overlap."""
+    unbounded = np.full(len(inputs), np.inf)
+    regions = [(-unbounded, unbounded, np.arange(len(lower)))]
     while regions:
         low, high, candidates = regions.pop()
         boxes = candidates[((lower[candidates] < high) & (upper[candidates] > low)).all(axis=1)]
         if not len(boxes):
-            apart = (lower >= high) | (upper <= low)
-            touching = (lower == high) | (upper == low)
-            return int((2 * apart.sum(axis=1) - touching.any(axis=1)).argmin()), _point(
-                low, high, inputs
-            )
-        edges = np.concatenate([lower[boxes], upper[boxes]])
-        cuts = [
-            (place, edges[box, place]) for box, place in np.argwhere((edges > low) & (edges < high))
-        ]
-        if cuts:
-            # The cut through the fewest boxes: in a tree, one through none.
-            place, edge = min(
-                set(cuts), key=lambda cut: (_crossed(lower[boxes], upper[boxes], *cut), cut)
-            )
-            at = np.arange(len(inputs)) == place
-            regions += [
-                (np.where(at, edge, low), high, boxes),
-                (low, np.where(at, edge, high), boxes),
-            ]
+            return Gap(_nearest_box(lower, upper, low, high), _point(low, high, inputs))
+        if cut := _best_cut(lower[boxes], upper[boxes], low, high):
+            place, edge = cut
+            is_cut = np.arange(len(inputs)) == place
+            regions.append((np.where(is_cut, edge, low), high, boxes))
+            regions.append((low, np.where(is_cut, edge, high), boxes))
     return None
 
 
-def _crossed(lower: Floats, upper: Floats, place: int, edge: float) -> int:
-    return int(((lower[:, place] < edge) & (upper[:, place] > edge)).sum())
+def _just_below(edges: Floats) -> Floats:
+    return np.where(np.isinf(edges), edges, np.nextafter(edges, -np.inf))
+
+
+def _best_cut(lower: Floats, upper: Floats, low: Floats, high: Floats) -> tuple[int, float] | None:
+    """The input and edge inside a region that cross the fewest boxes: in a tree, none."""
+    edges = np.concatenate([lower, upper])
+    cuts = {
+        (place, edges[box, place]) for box, place in np.argwhere((edges > low) & (edges < high))
+    }
+
+    def crossed(cut: tuple[int, float]) -> int:
+        place, edge = cut
+        return int(((lower[:, place] < edge) & (upper[:, place] > edge)).sum())
+
+    return min(sorted(cuts), key=crossed, default=None)
+
+
+def _nearest_box(lower: Floats, upper: Floats, low: Floats, high: Floats) -> int:
+    """The box that the fewest inputs keep from a region, and of those, one that touches it."""
+    inputs_apart = ((lower >= high) | (upper <= low)).sum(axis=1)
+    touches = ((lower == high) | (upper == low)).any(axis=1)
+    return int(np.lexsort((~touches, inputs_apart))[0])
 
 
 def _point(lower: Floats, upper: Floats, inputs: Sequence[Input]) -> str:
+    """The middle of a box, in words."""
     values = []
     for item, low, high in zip(inputs, lower.tolist(), upper.tolist(), strict=True):
         if math.isfinite(low) or math.isfinite(high):
-            values.append(f"{item.name} = {(max(low, item.low) + min(high, item.high)) / 2:.10g}")
+            middle = (max(low, item.low) + min(high, item.high)) / 2
+            values.append(f"{item.name} = {middle:.10g}")
     return ", ".join(values) or "every point"

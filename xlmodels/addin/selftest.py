@@ -11,7 +11,8 @@ from xlmodels.model.inputs import Input
 from xlmodels.model.intervals import Normal
 from xlmodels.model.model import Model
 from xlmodels.sheets.style import RED, put
-from xlmodels.workbook.embedded import add_models
+from xlmodels.workbook import embedded
+from xlmodels.workbook.update import add_models
 from xlmodels.xlsx.draft import Draft
 
 _ROWS = [["b", "a"], [2, 1], [4, 3], [None, 3], ["=1/0", 3]]  # on the sheet Inputs, from A1
@@ -93,7 +94,7 @@ def self_test_bytes() -> bytes:
     inputs = draft.book.create_sheet("Inputs")
     for cells in _ROWS:
         inputs.append(cells)
-    add_models(draft, {"test": _model().to_bytes()})
+    add_models(draft, embedded.encode({"test": _model().to_bytes()}))
     return draft.to_bytes()
 
 

@@ -1,0 +1,100 @@
+"""The workbook that is open in Excel. Only XlmPress.cls and XlmImport.cls touch it, when asked."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from openpyxl.utils import quote_sheetname
+
+from xlmodels.data.readers.workbooks import Workbook
+from xlmodels.errors import InputError
+from xlmodels.workbook.host import Change
+from xlmodels.workbook.snapshot import Snapshot
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.references import references
+from xlmodels.xlsx.suffixes import is_xlsx
+
+Serve = Callable[[str, str], str]
+
+
+class LiveHost:
+    """The `Host` behind the ribbon. `serve(request, detail)` calls XlmServe.
+
+    `folder` is for files that pass between Python and Excel.
+    """
+
+    def __init__(self, serve: Serve) -> None:
+        self._serve = serve
+        self._snapshot: Snapshot | None = None
+        self.folder = Path(self.ask("folder"))
+
+    def ask(self, request: str, detail: str = "") -> str:
+        """An answer starts with "+", or with "-" and the reason for a failure."""
+        answer = self._serve(request, detail)
+        if not answer.startswith("+"):
+            raise InputError(f"Excel could not finish: {answer[1:]}")
+        return answer[1:]
+
+    def snapshot(self) -> Snapshot:
+        """From a copy that Excel saves, so unsaved edits are in it."""
+        if self._snapshot is None:
+            copy = self.folder / self.ask("name")
+            if not is_xlsx(copy):
+                raise InputError(f"Save '{copy.name}' as an Excel workbook (.xlsx or .xlsm) first.")
+            self.ask("snapshot")
+            self._snapshot = Snapshot(Workbook.open(copy))
+        return self._snapshot
+
+    def check(self) -> None:
+        if self.ask("locked"):
+            raise InputError(
+                "No sheet can be added to this workbook. "
+                "Choose Review > Protect Workbook to unlock it."
+            )
+
+    def put(self, change: Change) -> None:
+        self.check()
+        orders = [
+            *(f"keep:{address}" for address in _lift_outside_formulas(change.package)),
+            *(f"sheet:{sheet}" for sheet in change.drop_sheets),
+            *(f"name:{name}" for name in change.drop_names),
+        ]
+        Path(self.ask("package")).write_bytes(change.package.to_bytes())
+        self._snapshot = None
+        self.ask("put", "\n".join(orders))
+
+
+def _lift_outside_formulas(package: Book) -> list[str]:
+    """Take out each formula that reads what the package lacks, and return their addresses.
+
+    Excel would turn such a formula into a link, or refuse the package. It is one of the user's, and
+    stands at the same address in their workbook, from where XlmImport puts it back.
+    """
+    sheets = package.sheets.keys()
+    addresses = []
+    for sheet in sheets:
+        lifted_shared = set()  # a filled-down formula has its text in the first cell alone
+        cells = package.xml(package.part(sheet))
+        for formula in cells.findall("{*}sheetData/{*}row/{*}c/{*}f"):
+            shared = formula.get("si")
+            if shared in lifted_shared or _reads_outside(formula.text or "", sheets):
+                if shared is not None:
+                    lifted_shared.add(shared)
+                cell = formula.getparent()
+                is_array = formula.get("t") == "array"
+                addresses.append(f"{sheet}!{formula.get('ref') if is_array else cell.get('r')}")
+                cell.remove(formula)
+    return addresses
+
+
+def _reads_outside(formula: str, sheets: Collection[str]) -> bool:
+    """Whether a formula reads a table, another workbook, or a sheet that is not among `sheets`."""
+    # Our own formulas are long and many, and tokenising them all would take seconds.
+    rest = formula.lower()
+    for sheet in sheets:
+        rest = rest.replace(f"{quote_sheetname(sheet)}!", "")
+    if "!" not in rest and "[" not in rest:
+        return False
+    return any(
+        reference.name.startswith("[") or reference.sheet not in ("", *sheets)
+        for reference in references(formula)
+    )

@@ -1,0 +1,102 @@
+"""Training one model from a DataFrame."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from xlmodels.data.selection.select import select
+from xlmodels.data.table import Table
+from xlmodels.model.model import Model
+from xlmodels.study.run import fit_model
+from xlmodels.study.settings import Settings
+
+Names = str | Sequence[str] | None
+
+
+def fit(
+    table: pd.DataFrame,
+    target: str,
+    inputs: Names = None,
+    group: str | None = None,
+    model: str = "blend",
+    seed: int = 0,
+    jobs: int = -1,
+    *,
+    exclude: Names = None,
+    categories: Names = None,
+    skip: str | None = None,
+    baseline: str | None = None,
+    increasing: Names = None,
+    decreasing: Names = None,
+    draws: int | None = None,
+    smoter: bool | None = None,
+) -> Model:
+    """Train a model, and calibrate its intervals on rows that it has not seen.
+
+    A column is named as in its header, with or without its unit. Doubts about the data come as
+    warnings, and bad input raises `InputError`.
+
+    Parameters
+    ----------
+    table : DataFrame
+        One test to a row, such as `read_table` gives.
+    target : str
+        The column to predict.
+    inputs : list of str, optional
+        The columns to predict from. By default, every column that is safe to use.
+    group : str, optional
+        The column that names each row's study. Whole studies are then held out. By default one is
+        looked for, unless `inputs` are named; "none" turns that off.
+    model : str, default="blend"
+        The kind of model, such as "equation", "m5p" or "lightgbm".
+    seed : int, default=0
+        One seed always gives one model.
+    jobs : int, default=-1
+        How many cores to use, or -1 for all.
+    exclude : list of str, optional
+        Columns that must not be inputs.
+    categories : list of str, optional
+        Columns whose numbers are codes, not amounts.
+    skip : str, optional
+        A column that marks the rows to leave out.
+    baseline : str, optional
+        A column with a design code's prediction, which the model corrects.
+    increasing, decreasing : list of str, optional
+        Inputs with which the prediction may only rise, or only fall.
+    draws : int, optional
+        How many settings a random search tries. By default there is no search.
+    smoter : bool, optional
+        Try adding synthetic rows where results are rare.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> model = xlmodels.fit(tests, "V", inputs=["b", "d"], model="equation", increasing="d")
+    >>> model.inputs
+    ['b (mm)', 'd (mm)']
+    """
+    given: dict[str, Any] = dict(
+        target=target,
+        inputs=inputs,
+        group=group,
+        models=model,
+        seed=seed,
+        exclude=exclude,
+        categories=categories,
+        skip=skip,
+        baseline=baseline,
+        increasing=increasing,
+        decreasing=decreasing,
+        draws=draws,
+        smoter=smoter,
+    )
+    settings = Settings(**given)
+    dataset = select(Table.from_frame(table), **settings.columns)
+    for warning in dataset.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return fit_model(dataset, settings, jobs)

@@ -1,0 +1,59 @@
+"""Scoring rows with a model."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xlmodels.arrays import Floats
+from xlmodels.data.table import Table, read
+from xlmodels.errors import InputError
+from xlmodels.model.intervals import DEFAULT_LEVEL, checked_level
+from xlmodels.model.model import Model
+from xlmodels.workbook.scored.writing import write_predictions
+
+
+class Scores(NamedTuple):
+    """An entry for each row. A refused row has NaN, as has a bound that the model cannot give."""
+
+    prediction: Floats
+    lower: Floats
+    upper: Floats
+    check: list[str]
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """By header: Prediction, Lower, Upper and Check."""
+        return {name.capitalize(): values for name, values in self._asdict().items()}
+
+
+def score(model: Model, rows: Any, level: float = DEFAULT_LEVEL) -> Scores:
+    checked_level(level)
+    rows = model.bind(rows)
+    try:
+        prediction, bounds = model.predict_with_interval(rows, level)
+    except InputError:  # a model with no band, or too few rows for the level, still predicts
+        prediction = model.predict(rows)
+        bounds = np.full((len(prediction), 2), np.nan)
+    return Scores(prediction, bounds[:, 0], bounds[:, 1], model.check(rows))
+
+
+def predict(
+    model: Model, source: Path, out: Path, sheet: str | None = None, level: float = DEFAULT_LEVEL
+) -> Scores:
+    """Write the rows of `source` with their scores to `out`."""
+    table = read(source, sheet, wanted=model.inputs)
+    scores = score(model, table, level)
+    write_predictions(source, table, scores.columns, out)
+    return scores
+
+
+def score_rows(model: Model, table: Table, rows: Collection[int]) -> list[tuple[str, Any]]:
+    """Columns for those of a table's rows whose numbers are given: Row, the inputs, the scores."""
+    places = [place for place, row in enumerate(table.rows.tolist()) if row in rows]
+    if not places:
+        raise InputError(f"Select cells in the rows to predict for. The table is {table.source}.")
+    bound = model.bind(table).take(places)
+    inputs = zip(model.inputs, bound.cells, strict=True)
+    return [("Row", table.rows[places].tolist()), *inputs, *score(model, bound).columns.items()]

@@ -1,0 +1,109 @@
+"""A calculator's headers with their notes, and the cells in which inputs are typed."""
+
+from typing import NamedTuple
+
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from xlmodels.expression.worksheet import printable
+from xlmodels.model.inputs import Input
+from xlmodels.model.model import Model
+from xlmodels.native.inputs import as_typed, levels_of
+from xlmodels.native.program import Result
+from xlmodels.native.tables import Tables
+from xlmodels.sheets import text
+from xlmodels.sheets.calculator.layout import NOTE_ROWS, NOTES, CalculatorLayout
+from xlmodels.sheets.calculator.page import COLUMN_WIDTH, PIXELS_PER_CHARACTER, CalculatorPage
+
+WIDEST_INPUT = 30  # characters
+INPUT_PADDING = 3
+CHECK_WIDTH = 50
+LONGEST_WARNING = 225  # Excel's limit for the message of a validation
+
+
+class _Header(NamedTuple):
+    name: str
+    about: str = ""
+    unit: str = ""
+
+
+def write_headers(
+    page: CalculatorPage, layout: CalculatorLayout, model: Model, level: float
+) -> None:
+    """Each header, with its range and its unit above it."""
+    headers = {
+        column: _Header(name, unit="" if name == NOTES else "not an input")
+        for column, name in layout.headers.items()
+    }
+    for result, column in layout.results.items():
+        headers[column] = _result_header(result, model.unit, level)
+    for item, column in zip(model.columns, layout.inputs, strict=True):
+        headers[column] = _input_header(item)
+        page.widen(column, _width(item))
+    page.widen(layout.results[Result.CHECK], CHECK_WIDTH)
+
+    for column, header in headers.items():
+        for row, note in enumerate([header.about, header.unit], layout.header_row - NOTE_ROWS):
+            if note and row > 0:  # the user may have deleted the rows above the header
+                page.say(row, column, column, note, "note", "center")
+        page.say(layout.header_row, column, column, header.name, "header", "center")
+
+
+def prepare_inputs(
+    page: CalculatorPage, layout: CalculatorLayout, model: Model, tables: Tables
+) -> None:
+    """Colour the input cells and check what is typed. Rows that are filled down take that along."""
+    for item, column in zip(model.columns, layout.inputs, strict=True):
+        letter = get_column_letter(column)
+        cells = f"{letter}{layout.live[0]}:{letter}{layout.live[-1]}"
+        validation = _drop_down(item, tables) if item.levels else _range_warning(item)
+        validation.errorStyle = "warning"
+        validation.allow_blank = True
+        validation.showErrorMessage = True
+        validation.add(cells)
+        page.sheet.add_data_validation(validation)
+        page.mark_inputs(column, cells, _typing_format(item))
+
+
+def _result_header(result: Result, unit: str, level: float) -> _Header:
+    share = f"{level * 100:g}%"
+    match result:
+        case Result.PREDICTION:
+            return _Header(result, unit=unit)
+        case Result.LOWER | Result.UPPER:
+            return _Header(result, f"{share} interval", unit)
+        case Result.CHARACTERISTIC:
+            return _Header(result, f"{share} exceed it", unit)
+        case _:
+            return _Header(result)
+
+
+def _input_header(item: Input) -> _Header:
+    tested = f"{len(item.levels)} levels" if item.levels else f"{item.low:.4g} to {item.high:.4g}"
+    return _Header(item.name, f"{tested}, or blank" if item.blank else tested, item.unit)
+
+
+def _width(item: Input) -> float:
+    """Wide enough for each level, and for each word of the name."""
+    pixels = max(text.width(words, 10) for words in [*item.levels, *item.name.split(), ""])
+    return min(max(COLUMN_WIDTH, pixels / PIXELS_PER_CHARACTER + INPUT_PADDING), WIDEST_INPUT)
+
+
+def _typing_format(item: Input) -> str:
+    """Text, where Excel would turn a level such as 1/2 or 10% into a date or a number."""
+    texts = [level for level in item.levels if isinstance(as_typed(level), str)]
+    return "@" if any(level[:1] in "0123456789+-=." for level in texts) else "General"
+
+
+def _drop_down(item: Input, tables: Tables) -> DataValidation:
+    return DataValidation("list", levels_of(item, tables)[0], error="Pick one from the list.")
+
+
+def _range_warning(item: Input) -> DataValidation:
+    tested = f"{item.tested} {item.unit}".strip()
+    message = (
+        f"Tested: {tested}. This value is far outside, and gives no prediction. Check its unit."
+    )
+    return DataValidation(
+        "decimal", repr(item.least), repr(item.most), error=printable(message)[:LONGEST_WARNING]
+    )

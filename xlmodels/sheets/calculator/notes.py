@@ -1,0 +1,81 @@
+"""What a calculator says about itself: above its table, and beside the names of its LAMBDAs."""
+
+from collections.abc import Sequence
+
+from xlmodels.errors import InputError
+from xlmodels.expression.worksheet import MOST_COMMENT
+from xlmodels.model.inputs import Input
+from xlmodels.model.model import Model
+from xlmodels.native.lambdas import Lambda
+from xlmodels.native.program import Result
+from xlmodels.sheets import text
+
+WHAT_IF = (
+    "Change the base case in the yellow cells. In the charts, dashes and pale bars are the bounds."
+)
+CURVES = "These rows draw the what-if charts. They follow the base case: type there, not here."
+EQUATION = (
+    "A short equation that can be checked by hand, kept beside the main model. "
+    "Type in the yellow cells."
+)
+NO_EQUATION = "The last training kept no equation beside the model."
+
+
+def how_to_type(model: Model) -> str:
+    note = (
+        "Type inputs in the yellow cells. For more rows, select a whole row by its number "
+        "and fill down."
+    )
+    if any(function.holds_tests for function in model.functions):
+        note += (
+            " Before you share this workbook: it holds training inputs, as the centres on its "
+            "Parameters sheet."
+        )
+    return note
+
+
+def why_no_interval(model: Model, level: float) -> str:
+    """Why the bounds show #N/A, or "" if they do not."""
+    if model.band is None:
+        return "This model has no error band, so its bounds show #N/A."
+    try:
+        model.band.offsets(level)
+    except InputError as error:
+        return f"The bounds show #N/A. {error}"
+    return ""
+
+
+def about_results(model: Model, level: float) -> str:
+    sentences = [why_no_interval(model, level)]
+    if model.band and not sentences[0]:
+        meaning = f"Lower to Upper is expected to hold {level * 100:g}% of test results."
+        sentences = [meaning, model.band.caveat(level)]
+    sentences.append(
+        "Check names any input outside the tested range. An input far outside it, or unreadable, "
+        "gives #N/A."
+    )
+    return " ".join(filter(None, sentences))
+
+
+def how_to_call(functions: Sequence[Lambda], inputs: Sequence[Input]) -> str:
+    if not functions:
+        return "This model has too many inputs for a LAMBDA."
+    prediction, lower, upper, *_ = (function.name for function in functions)
+    call = f"{prediction}({', '.join(item.name for item in inputs)})"
+    return f"In Excel 365 or 2024, any cell can call {call}, and likewise {lower} and {upper}."
+
+
+def about_function(model: Model, result: Result, level: float, inputs: Sequence[Input]) -> str:
+    """The comment that Excel shows beside a LAMBDA's name."""
+    target = text.with_unit(model.target, model.unit)
+    share = f"{level * 100:g}%"
+    purposes = {
+        Result.PREDICTION: f"Predicts {target}",
+        Result.LOWER: f"The lower end of the {share} interval of {target}",
+        Result.UPPER: f"The upper end of the {share} interval of {target}",
+        Result.CHECK: "Names any input that is outside its tested range",
+        Result.CHARACTERISTIC: f"The value of {target} that {share} of tests exceed",
+        Result.RULE: f"The number of the rule that gives {target}",
+    }
+    names = ", ".join(text.with_unit(item.name, item.unit) for item in inputs)
+    return text.shorten(f"{purposes[result]}. One value each for: {names}", MOST_COMMENT)

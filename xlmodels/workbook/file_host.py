@@ -1,0 +1,109 @@
+"""The host that is a file on disk. It patches the file's zip package."""
+
+from pathlib import Path
+
+from xlmodels.data.readers.workbooks import Workbook, blaming
+from xlmodels.errors import InputError
+from xlmodels.files import stamp_of
+from xlmodels.workbook import output
+from xlmodels.workbook.companion.refresh import companion_path, is_companion, refreshed
+from xlmodels.workbook.host import Change
+from xlmodels.workbook.snapshot import Copied, Snapshot
+from xlmodels.xlsx.graft import graft
+from xlmodels.xlsx.record import Output, Record
+from xlmodels.xlsx.stale import forget_results
+from xlmodels.xlsx.suffixes import is_xlsx
+
+
+class FileHost:
+    """Reads `source`, and writes to `out`.
+
+    By default that is the workbook itself, or for any other kind of file its companion: an .xlsx
+    beside it with a copy of its cells.
+    """
+
+    def __init__(self, source: Path, out: Path | None = None) -> None:
+        self.source = Path(source)
+        self._has_companion = not is_xlsx(self.source)
+        if out is None:
+            out = companion_path(self.source) if self._has_companion else self.source
+        self.out = Path(out)
+        self._is_copy = not self._has_companion and not output.same_file(self.source, self.out)
+        self._has_written = False
+        self._snapshot: Snapshot | None = None
+        self._stamp: object = None  # of the file that the snapshot was read from
+        self._replaced = b""  # what `out` held when the snapshot was taken
+
+    def snapshot(self) -> Snapshot:
+        """Work that is saved during a long job is thereby kept."""
+        stamp = stamp_of(self._base)
+        if self._snapshot is None or stamp != self._stamp:
+            self._snapshot = self._read()
+            self._stamp = stamp
+        return self._snapshot
+
+    def check(self) -> None:
+        if not self.source.is_file():
+            raise InputError(f"There is no file {self.source}.")
+        suffix = ".xlsx" if self._has_companion else self.source.suffix.lower()
+        if self.out.suffix.lower() != suffix:
+            raise InputError(
+                f"The results of {self.source.name} need a file that ends in {suffix}, "
+                f"not {self.out.name}."
+            )
+        output.require_writable(self.out)
+        self._require_graftable(self._snapshot or self.snapshot())
+
+    def put(self, change: Change) -> None:
+        self.check()
+        snapshot = self._snapshot or self.snapshot()
+        with blaming(snapshot.workbook.path):
+            book = snapshot.editable()
+            forget_results(
+                book,
+                sheets=[*change.package.sheets, *change.drop_sheets],
+                names=[*change.package.names(), *change.drop_names],
+            )
+            graft(book, change.package, change.drop_sheets, change.drop_names)
+            Record(book).recalculate_on_load()
+            content = Record(book).sealed(Output.TRAINED_COPY) if self._is_copy else book.to_bytes()
+        output.save(content, self.out, self._replaced)
+        self._has_written = True
+        self._snapshot = None
+
+    @property
+    def _base(self) -> Path:
+        """The file to which results are added."""
+        return self.source if self._is_copy and not self._has_written else self.out
+
+    def _read(self) -> Snapshot:
+        if self._has_companion:
+            return self._read_companion()
+        workbook = Workbook.open(self._base)
+        if self._base == self.out:
+            self._replaced = workbook.content
+        else:
+            self._replaced = output.contents(self.out)
+            output.require_replaceable(self._replaced, self.out, Output.TRAINED_COPY)
+        return Snapshot(workbook)
+
+    def _read_companion(self) -> Snapshot:
+        self._replaced = output.contents(self.out)
+        existing = output.workbook_or_none(self._replaced, self.out)
+        if existing is None or not is_companion(existing, self.source):
+            output.require_replaceable(self._replaced, self.out, Output.TRAINED_COPY)
+            existing = None
+        workbook, unedited = refreshed(self.source, existing, self.out)
+        return Snapshot(workbook, Copied(self.source, unedited))
+
+    def _require_graftable(self, snapshot: Snapshot) -> None:
+        name = snapshot.workbook.path.name
+        if snapshot.book.is_strict:
+            raise InputError(
+                f"{name} is a Strict Open XML file. "
+                "In Excel, use Save As and choose 'Excel Workbook (*.xlsx)'."
+            )
+        if snapshot.book.is_signed and not self._is_copy:
+            raise InputError(
+                f"{name} is digitally signed, and any change voids that. Name a copy with --out."
+            )

@@ -1,0 +1,122 @@
+"""Writing the scored rows of a source to a file, which may be the source itself."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from openpyxl.utils import get_column_letter
+
+from xlmodels.data.readers import delimited
+from xlmodels.data.readers.workbooks import Workbook, blaming
+from xlmodels.data.table import Table
+from xlmodels.errors import InputError
+from xlmodels.files import replace_file
+from xlmodels.workbook import output
+from xlmodels.workbook.companion.copying import SheetCopy, book_of
+from xlmodels.workbook.scored.as_csv import csv_bytes, has_headers
+from xlmodels.workbook.scored.columns import NewColumns, Placement, Row
+from xlmodels.xlsx.addresses import Area
+from xlmodels.xlsx.book import Book
+from xlmodels.xlsx.naming import sheet_name
+from xlmodels.xlsx.record import Output, Record
+from xlmodels.xlsx.splice import Styled, splice
+from xlmodels.xlsx.stale import Range, forget_results
+from xlmodels.xlsx.suffixes import is_xlsx
+from xlmodels.xlsx.xml import whole_rows
+
+NUMBER_WIDTH = 12
+CHECK_WIDTH = 60  # of the last column
+
+
+def write_predictions(source: Path, table: Table, columns: Mapping[str, Row], out: Path) -> None:
+    """`columns` have a value for each row of `table`, which was read from `source`."""
+    suffix = out.suffix.lower()
+    is_same_kind = is_xlsx(source) and source.suffix.lower() == suffix
+    if suffix not in (".csv", ".xlsx") and not is_same_kind:
+        raise InputError(f"The predictions need a file that ends in .xlsx or .csv, not {out.name}.")
+    output.require_writable(out)
+    in_place = output.same_file(source, out)
+    replaced = output.contents(out)
+    new = NewColumns(table, columns)
+
+    if suffix == ".csv":
+        if replaced and not in_place and not has_headers(replaced, columns):
+            raise output.occupied(out)
+        replace_file(out, _as_csv(source, new))
+        return
+
+    if not in_place:
+        output.require_replaceable(replaced, out, Output.SCORED_COPY)
+    workbook = Workbook.open(source) if table.sheet else None
+    can_splice = is_same_kind and workbook and workbook.book and not workbook.book.is_strict
+    if in_place and not can_splice:
+        raise InputError(
+            f"{source.name} is a Strict Open XML file, or another kind of workbook under this "
+            "name. Name another file with --out."
+        )
+    with blaming(source):
+        book = (
+            _spliced(workbook, new) if workbook and can_splice else _copied(source, workbook, new)
+        )
+        content = book.to_bytes() if in_place else Record(book).sealed(Output.SCORED_COPY)
+    output.save(content, out, replaced)
+
+
+def _as_csv(source: Path, new: NewColumns) -> bytes:
+    """A text file keeps its dialect. A sheet loses its titles, for the programs that will read it."""
+    table = new.table
+    if table.dialect:
+        return csv_bytes(new.added_to(delimited.records(source, table.dialect)), table.dialect)
+    rows, _ = Workbook.open(source).read(str(table.sheet))
+    titles = max(table.header_row - 1, 0)
+    return csv_bytes(islice(new.added_to(rows), titles, None), delimited.Dialect())
+
+
+def _copied(source: Path, workbook: Workbook | None, new: NewColumns) -> Book:
+    """A new workbook with the values of the table's sheet, or of a text file."""
+    title = new.table.sheet or source.stem
+    sheet = (
+        SheetCopy.of_sheet(workbook, title) if workbook else SheetCopy.of_text(source, new.table)
+    )
+    merged = sheet.merged if new.table.header_row else ()  # or the rows move down under a header
+    return book_of(
+        {sheet_name(title): replace(sheet, rows=new.added_to(sheet.rows), merged=merged)}
+    )
+
+
+def _spliced(workbook: Workbook, new: NewColumns) -> Book:
+    """The workbook itself, with the new cells."""
+    table = new.table
+    sheet = str(table.sheet)
+    book = Book(workbook.content)
+    part = book.part(sheet)
+    rows, _ = workbook.read(sheet)
+    placement = new.placement(rows, lambda earlier: not _has_formulas(book.blocks(part), earlier))
+    columns = placement.columns
+
+    widths = {}
+    if placement.first <= table.last_column:
+        overwritten = Area(top=table.header_row, left=columns[0] - 1, right=columns[-1])
+        forget_results(book, ranges=[Range(sheet.lower(), overwritten)])
+    else:
+        widths = dict.fromkeys(columns, NUMBER_WIDTH) | {columns[-1]: CHECK_WIDTH}
+
+    header: list[tuple[int, Row]] = []
+    if table.header_row:
+        header.append((table.header_row, [Styled(name) for name in placement.headers]))
+    cells = (
+        (row, dict(zip(columns, values, strict=True)))
+        for row, values in chain(header, new.by_row())
+    )
+    corner = int(table.rows.max(initial=table.header_row)), columns[-1]
+    book.write(part, splice(book.blocks(part), cells, corner, widths))
+    return book
+
+
+def _has_formulas(sheet: Iterable[bytes], placement: Placement) -> bool:
+    """A Calculator has the same headers as an earlier run, but with formulas under them."""
+    letters = "|".join(map(get_column_letter, placement.columns))
+    formula = re.compile(rf'r="(?:{letters})\d+"[^>]*>\s*<(?:\w+:)?f\b'.encode())
+    return any(map(formula.search, whole_rows(sheet)))
