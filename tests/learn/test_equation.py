@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -62,3 +63,13 @@ def test_large_terms_that_cancel_keep_enough_digits():
     assert equation.fit(numbers(x, x - 1e9 - 0.5), 0)(x[:, None]) == pytest.approx(
         x - 1e9 - 0.5, abs=0.01
     )
+
+
+def test_a_baseline_that_is_zero_for_a_few_rows_is_followed():
+    random = np.random.default_rng(0)
+    a, b = random.uniform(1, 5, (2, 80))
+    a[:2] = 0
+    x = np.column_stack([a, b, a * b])
+    y = a * b * random.lognormal(0, 0.05, 80)
+    fitted = equation.fit(replace(numbers(x, y), baseline=2), 0)
+    assert fitted(x) == pytest.approx(a * b, rel=0.05, abs=0.3)

@@ -40,7 +40,7 @@ _DIGITS = {
 
 
 class Kind(IntEnum):
-    """What a cell holds. From WORD on it holds something, and from NUMBER on it aims at a number."""
+    """What a cell holds. From WORD on it holds something; from NUMBER on it aims at a number."""
 
     BLANK = 0
     MISSING = 1  # -, n/a

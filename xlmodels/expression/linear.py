@@ -53,7 +53,8 @@ def parse_equation(text: str, names: Sequence[str], target: str) -> tuple[float,
         if place in coefficients:
             twice = "two constants" if place is None else f"'{names[place]}' twice"
             raise InputError(
-                f"The equation has {twice}. That is usually a misprint: check it, and join the terms."
+                f"The equation has {twice}. "
+                "That is usually a misprint: check it, and join the terms."
             )
         coefficients[place] = coefficient
     slopes = [coefficients.get(place, 0.0) for place in range(len(names))]
@@ -143,7 +144,8 @@ class _Scanner:
     def fault(self, expected: str) -> InputError:
         where = f"at '{self._rest[:_QUOTED_LENGTH]}'" if self._rest else "at the end"
         return InputError(
-            f"Expected {expected} {where}. Use decimal points, and the inputs {listed(self._names)}."
+            f"Expected {expected} {where}. "
+            f"Use decimal points, and the inputs {listed(self._names)}."
         )
 
     def sees(self, pattern: re.Pattern[str]) -> bool:

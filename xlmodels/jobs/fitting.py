@@ -80,21 +80,21 @@ def fit(
     >>> model.inputs
     ['b (mm)', 'd (mm)']
     """
-    given: dict[str, Any] = dict(
-        target=target,
-        inputs=inputs,
-        group=group,
-        models=model,
-        seed=seed,
-        exclude=exclude,
-        categories=categories,
-        skip=skip,
-        baseline=baseline,
-        increasing=increasing,
-        decreasing=decreasing,
-        draws=draws,
-        smoter=smoter,
-    )
+    given: dict[str, Any] = {
+        "target": target,
+        "inputs": inputs,
+        "group": group,
+        "models": model,
+        "seed": seed,
+        "exclude": exclude,
+        "categories": categories,
+        "skip": skip,
+        "baseline": baseline,
+        "increasing": increasing,
+        "decreasing": decreasing,
+        "draws": draws,
+        "smoter": smoter,
+    }
     settings = Settings(**given)
     dataset = select(Table.from_frame(table), **settings.columns)
     for warning in dataset.warnings:

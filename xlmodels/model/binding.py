@@ -145,7 +145,7 @@ def _require_same_unit(item: Input, column: Column) -> None:
 
 
 def _as_whole_percentages(column: Column) -> tuple[Floats, Bools]:
-    """The numbers with 50 for 50%, and which are ambiguous: beside 50%, 0.4 may or may not be 40."""
+    """The numbers with 50 for 50%, and which are ambiguous: beside 50%, 0.4 might mean 40."""
     numbers = column.numbers
     is_percentage = is_among(numbers, column.notation.percentages)
     could_be_fraction = (numbers != 0) & (np.abs(numbers) <= LARGEST_FRACTION)

@@ -18,7 +18,7 @@ _HALVINGS = 64  # more than a double has bits
 
 @dataclass(frozen=True)
 class Number:
-    """A number input: `fill` for a blank, held within `low` and `high`, then ln(x + shift) if `log`."""
+    """A number input: `fill` for a blank, held from `low` to `high`, and ln(x + shift) if `log`."""
 
     input: int
     fill: float = 0.0

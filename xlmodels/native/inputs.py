@@ -60,7 +60,7 @@ def levels_of(column: Input, tables: Tables) -> ParameterTable:
 
 
 def as_typed(level: str) -> float | bool | str:
-    """What a cell holds once `level` is typed in. Each locale spells numbers and TRUE its own way."""
+    """What a cell holds once `level` is typed in. Locales differ in spelling numbers and TRUE."""
     with suppress(ValueError):
         value = float(level)
         if label(value) == level and math.isfinite(value):
@@ -157,7 +157,7 @@ def _level(column: Input, cell: str, tables: Tables) -> str:
 
 
 def _tidied(text: str) -> str:
-    """TRIM knows only the plain space, but pasted text often holds line breaks or no-break spaces."""
+    """TRIM knows only the plain space, but pasted text may hold line breaks or no-break spaces."""
     return f'TRIM(SUBSTITUTE(SUBSTITUTE({text},CHAR(10)," "),"\u00a0"," "))'
 
 

@@ -63,7 +63,8 @@ def require_replaceable(content: bytes, path: Path, kind: Output) -> None:
 
 def occupied(path: Path) -> InputError:
     return InputError(
-        f"{path} already exists, and may hold work of yours. Choose another name, or delete it first."
+        f"{path} already exists, and may hold work of yours. "
+        "Choose another name, or delete it first."
     )
 
 

@@ -71,7 +71,7 @@ class Snapshot:
         return self.workbook.cells(embedded.SHEET) if has_sheet else []
 
     def table(self, sheet: str | None, wanted: Sequence[str] = ()) -> Table:
-        """The table in a sheet, an Excel table or a range, or else the one with `wanted` columns."""
+        """The table in a sheet, an Excel table or a range; or else one with `wanted` columns."""
         key = sheet, tuple(wanted)
         if key not in self._tables:
             self._tables[key] = self._read_table(sheet, wanted)

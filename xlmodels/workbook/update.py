@@ -43,7 +43,7 @@ def study_change(
     models: Mapping[str, Model],
     settings: Settings | None,
 ) -> Change:
-    """What replaces the study's sheets, names and models at one stroke, and lists its `settings`."""
+    """One change that replaces the study's sheets, names and models, and lists its `settings`."""
     _require_free(snapshot, study, draft.book.sheetnames, draft.book.defined_names)
     owner = Owner.study(study)
     sheets = draft.book.sheetnames

@@ -77,7 +77,7 @@ def _code_name(book: Book, sheet: str) -> str | None:
 
 
 def _remove_parts(book: Book, sheets: Collection[str]) -> None:
-    """Remove the parts of `sheets`, and a calculation chain that lists them. Excel makes it anew."""
+    """Remove the parts of `sheets`, and a calculation chain that lists them. Excel remakes it."""
     if not sheets:
         return
     numbers = {book.sheets[sheet].get("sheetId") for sheet in sheets}

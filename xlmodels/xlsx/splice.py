@@ -37,7 +37,7 @@ Rows = Iterable[tuple[int, Values]]  # by row, ascending
 
 @dataclass(frozen=True)
 class Styled:
-    """A value with a style number of the workbook. With none, it looks like the cell on its left."""
+    """A value with a style's number in the book. With none, it looks like the cell at its left."""
 
     value: object
     style: int | None = None

@@ -76,7 +76,7 @@ def forget_results(
 
 
 class _Changes:
-    """The ranges and names that we replace, and the cells that have been found to depend on them."""
+    """The ranges and names that we replace, and the cells found so far to depend on them."""
 
     def __init__(self, book: Book, ranges: list[Range], names: set[str]) -> None:
         self._ranges = ranges

@@ -6,6 +6,7 @@ import numpy as np
 
 from xlmodels.arrays import Floats
 from xlmodels.learn.imagined import imagine
+from xlmodels.learn.preprocessing.warp import ZERO_MARGIN
 from xlmodels.learn.sample import Sample
 from xlmodels.model.features import Encoding, Feature, inputs_of
 from xlmodels.model.fitted import Fitted
@@ -49,6 +50,8 @@ def make_lessons(
     inputs = _influential_inputs(teacher, tested.raw)
     raw = np.vstack([tested.raw, imagine(tested, IMAGINED_ROWS, seed)])
     predicted = teacher(raw)
+    if is_size:  # a teacher that corrects a baseline follows it down to zero
+        predicted = np.maximum(predicted, sample.y.min() / ZERO_MARGIN)
 
     # Errors of a size are judged halfway between absolute ones, which the large specimens would
     # decide, and relative ones.

@@ -151,4 +151,4 @@ class FormulaSheet(Protocol):
         amounts: Sequence[tuple[str, Floats]],
         ranks: Ints | None = None,
     ) -> BoxSums:
-        """Add a table of the boxes `lower < x <= upper`, with titled amounts and a rank for each."""
+        """Add a table of the boxes `lower < x <= upper`, each with titled amounts and a rank."""

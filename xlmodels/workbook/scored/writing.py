@@ -65,7 +65,7 @@ def write_predictions(source: Path, table: Table, columns: Mapping[str, Row], ou
 
 
 def _as_csv(source: Path, new: NewColumns) -> bytes:
-    """A text file keeps its dialect. A sheet loses its titles, for the programs that will read it."""
+    """A text file keeps its dialect. A sheet loses its titles, for the programs that read it."""
     table = new.table
     if table.dialect:
         return csv_bytes(new.added_to(delimited.records(source, table.dialect)), table.dialect)

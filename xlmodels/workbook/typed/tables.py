@@ -76,6 +76,7 @@ def find_table(cells: Cells, sheet: str, headers: Sequence[str]) -> list[Row]:
             rows.append(row)
     if not rows:
         raise InputError(
-            f"The sheet '{sheet}' needs a table headed {listed(headers)}, with a row right under it."
+            f"The sheet '{sheet}' needs a table headed {listed(headers)}, "
+            "with a row right under it."
         )
     return rows
