@@ -1,6 +1,7 @@
 """A stand-in for Excel: pyOpenVBA's interpreter and object model, running our real VBA.
 
-What pyOpenVBA lacks is added here from Excel's documentation, so those parts show only that our code fits our reading.
+What pyOpenVBA lacks is added here from Excel's documentation, so those parts show only that our
+code fits our reading of it.
 """
 
 import re
@@ -67,18 +68,25 @@ class Excel(VBAObject):
     """Excel with the add-in loaded. To Python it is the xlwings App, and to VBA it is Python."""
 
     def __init__(self, monkeypatch, temporary):
-        self.app, self.caller = ExcelApplication(), VBAErrorValue(2023)
-        self.interpreter, self.start_failure = "/venv/python", ""
-        self.starts, self.tickets, self.full_calculations, self.copies_objects = 0, 0, 0, False
-        self.calls, self.commands, self.alerts, self.statuses, self.opened, self.links = (
-            [],
-            [],
-            [],
-            [],
-            [],
-            {},
-        )
-        self.hidden, self.described = True, {}
+        self.app = ExcelApplication()
+        self.caller = VBAErrorValue(2023)  # what Application.Caller is outside a cell
+        self.interpreter = "/venv/python"
+        self.start_failure = ""
+        self.copies_objects = False
+        self.hidden = True
+        self.links = {}
+
+        # What has happened, for tests to look at.
+        self.starts = 0
+        self.tickets = 0
+        self.full_calculations = 0
+        self.calls = []
+        self.commands = []
+        self.alerts = []
+        self.statuses = []
+        self.opened = []
+        self.described = {}
+
         self._extend(monkeypatch)
         self.app.add_module(
             f'Function Environ(name): Environ = "{temporary}": End Function', name="Machine"
@@ -87,14 +95,10 @@ class Excel(VBAObject):
         for file_name, text in sources.modules().items():
             name, suffix = file_name.split(".")
             text = text.replace('"\\xlmodels-" & ticket & "\\"', '"/xlmodels-" & ticket & "/"')
-            if (
-                name == "ThisWorkbook"
-            ):  # the interpreter has no application events, so tests call the handlers
-                name, suffix, text = (
-                    "Events",
-                    "bas",
-                    re.sub("Private WithEvents|Private(?= Sub)", "Public", text),
-                )
+            if name == "ThisWorkbook":
+                # The interpreter has no application events, so tests call the handlers.
+                name, suffix = "Events", "bas"
+                text = re.sub("Private WithEvents|Private(?= Sub)", "Public", text)
             self.app.add_module(text, name=name, kind="standard" if suffix == "bas" else "class")
 
     def open(self, path):
@@ -164,29 +168,27 @@ class Excel(VBAObject):
     @method
     def RunPython(self, command):
         self.commands.append(command)
-        live.run(
-            self,
-            re.fullmatch(
-                r"import xlmodels.addin.live; xlmodels.addin.live.main\('(\w+)'\)", command
-            )[1],
+        call = re.fullmatch(
+            r"import xlmodels.addin.live; xlmodels.addin.live.main\('(\w+)'\)", command
         )
+        live.run(self, call[1])
 
     @method
     def CallUDF(self, module, name, arguments):
         assert module == server.__name__
         self.calls.append(com(arguments))
         reply = getattr(server, name)(*com(arguments))
-        return (
-            reply
-            if isinstance(reply, bool)
-            else vba(reply[0] if len(reply[0]) > 1 else reply[0][0])
-        )
+        if isinstance(reply, bool):
+            return reply
+        [row] = reply
+        return vba(row if len(row) > 1 else row[0])
 
     def _extend(self, monkeypatch):
         def add(owner, name, getter, *parameters, setter=None):
-            assert owner is Workbooks or name.lower() in members_of(
+            in_type_library = owner is Workbooks or name.lower() in members_of(
                 owner.__name__, "excel"
-            )  # Excel's type library
+            )
+            assert in_type_library
             spec = MemberSpec(
                 name, "method" if parameters else "property", getter, setter, parameters=parameters
             )
@@ -270,9 +272,10 @@ class Excel(VBAObject):
         if target.vba_get("ProtectContents"):
             raise error(1004, "The cell or chart you're trying to change is on a protected sheet.")
         target.cells_ = {
-            place: Cell(value=cell.value, formula=_short(cell.formula))
+            place: Cell(value=cell.value, formula=cell.formula, dynamic=cell.dynamic)
             for place, cell in source.cells_.items()
         }
+        target.array_formulas = dict(source.array_formulas)
         prefix = f"'[{source.book.name}]"
         target.validations = [
             replace(rule, formula1=re.sub("^'", prefix, rule.formula1))
@@ -284,11 +287,6 @@ class Excel(VBAObject):
         target.book.calculator.rebuild()
 
 
-def _short(formula):
-    """A Calculator's formulas would take pyOpenVBA seconds, so only their saved results are copied."""
-    return formula if len(formula or "") < 30 else ""
-
-
 def _validated(cells, kind):
     areas = [area for rule in cells.sheet.validations for area in rule.areas]
     if not areas:
@@ -297,7 +295,7 @@ def _validated(cells, kind):
 
 
 def _open(books, path):
-    """pyOpenVBA neither reads nor writes whether a sheet is hidden, and takes the prefix r for declared."""
+    """pyOpenVBA neither reads nor writes whether a sheet is hidden, and assumes the prefix r."""
     book = Workbooks.Open(books, str(path))
     xml = re.sub(rb"<workbook (xmlns:r=\S+ )?", _WORKBOOK_TAG, book.package.read(_MAIN))
     book.package.write(_MAIN, xml)

@@ -39,7 +39,7 @@ def draft(sheets, **names):
 
 @pytest.fixture
 def path(tmp_path):
-    """The user's workbook after a first training, with their own formulas on our sheet and our name."""
+    """The user's workbook after a first training, with formulas on our sheet and our name."""
     sheets = {
         "m Rows": [[number, "old"] for number in range(10)],
         "Data": [["mine", "='m Rows'!A2", "=m_best*2"]],

@@ -6,11 +6,13 @@ import openpyxl
 import pytest
 
 from tests.addin.models import draft_with, line
-from tests.stored import read_studies
+from tests.native.engines import LibreOffice
+from tests.stored import read_cells, read_studies
 from xlmodels.addin.ribbon import actions
 from xlmodels.examples.templates import TEMPLATES, template_bytes
 from xlmodels.jobs import starting, training
 from xlmodels.study.settings import SETTINGS
+from xlmodels.workbook.file_host import FileHost
 from xlmodels.xlsx.book import Book
 
 SHEET = 'it\'s (1) & "more"'
@@ -40,11 +42,41 @@ def select(excel, address):
     excel.do("Worksheets(1).Activate", f'Range("{address}").Select')
 
 
+def saved_copy(excel, path):
+    excel.app.workbook.vba_get("SaveCopyAs", [str(path)])
+    return path
+
+
 def studies(excel, tmp_path):
-    excel.app.workbook.vba_get("SaveCopyAs", [str(tmp_path / "copy.xlsx")])
-    return [
-        (study.name, study.sheet, study.target) for study in read_studies(tmp_path / "copy.xlsx")
-    ]
+    listed = read_studies(saved_copy(excel, tmp_path / "copy.xlsx"))
+    return [(study.name, study.sheet, study.target) for study in listed]
+
+
+def set_up(excel, model):
+    select(excel, "E9")
+    excel.press("setup")
+    column = 1 + list(SETTINGS).index("models")
+    excel.do(f'Worksheets("xlmodels").Cells(6, {column}).Value = "{model}"')
+
+
+def press_train(excel):
+    excel.press("train")
+    mode, message = excel.alerts[-1]
+    assert mode == "info", message
+
+
+def formulas(path):
+    cells = (
+        (sheet.title, cell)
+        for sheet in openpyxl.load_workbook(path)
+        for row in sheet.iter_rows()
+        for cell in row
+    )
+    return {
+        (title, cell.coordinate): getattr(cell.value, "text", cell.value)  # an array has a text
+        for title, cell in cells
+        if cell.data_type == "f"
+    }
 
 
 def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_lists_it_once(
@@ -60,24 +92,45 @@ def test_set_up_takes_the_clicked_column_of_the_clicked_table_and_lists_it_once(
 
 
 def test_train_twice_with_unsaved_edits_and_the_cells_follow(excel, book, tmp_path):
-    select(excel, "E9")
-    excel.press("setup")
-    models = 1 + list(SETTINGS).index("models")
-    excel.do(f'Worksheets("xlmodels").Cells(6, {models}).Value = "linear"')
+    set_up(excel, "linear")
     for slope in (1, 2):
         excel.do(
             "For r = 4 To 43",
             f"Worksheets(1).Cells(r, 5) = {slope} * Worksheets(1).Cells(r, 2) + 1",
             "Next",
         )
-        excel.press("train")
-        assert excel.alerts[-1][0] == "info", excel.alerts[-1][1]
+        press_train(excel)
         assert excel.cell('XM_PREDICT("y", Array(0.5, 0.5, 0.5))') == pytest.approx(
             1 + slope / 2, abs=1e-3
         )
     assert book.active_sheet.name == "y Report"
     assert any(" of " in text for text in excel.statuses) and excel.status_bar is False
     assert not any((tmp_path / "temp").iterdir())
+
+
+@pytest.mark.parametrize("model", ["m5p", "gp"])
+def test_the_calculator_arrives_whole_and_keeps_what_was_typed(excel, book, model, tmp_path):
+    set_up(excel, model)
+    press_train(excel)
+    excel.do(
+        'Worksheets("y Calculator").Range("A9:C9").Value = Array(0.2, 0.7, 0.4)',
+        'Worksheets("y Calculator").Range("A60").Value = "Level 2"',
+        'Worksheets(1).Range("E4:E9").Value = 52',
+    )
+    headless = saved_copy(excel, tmp_path / "headless.xlsx")
+    training.train(FileHost(headless), jobs=1)
+    press_train(excel)
+    live = saved_copy(excel, tmp_path / "live.xlsx")
+
+    assert formulas(live) == formulas(headless)
+    assert max(map(len, formulas(live).values())) > 100
+    calculator = LibreOffice(live.read_bytes(), tmp_path).table("y Calculator")
+    assert calculator.Prediction[1] == pytest.approx(
+        excel.cell('XM_PREDICT("y", Array(0.2, 0.7, 0.4))')
+    )
+    assert calculator.a[52] == "Level 2"
+    texts = [row[0] for row in read_cells(live, "y Calculator")]
+    assert texts.count("y: calculator") == 1
 
 
 def test_predict_writes_the_selected_rows_that_show_on_a_new_sheet_each_time(excel, book):
