@@ -87,6 +87,14 @@ def test_train_with_no_target_runs_what_is_listed(run, book):
     assert (xlmodels.load(book).learner, xlmodels.load(book).inputs) == ("ridge", ["a", "b"])
 
 
+def test_a_direction_names_its_input_with_or_without_the_unit(run, base):
+    base.rename(columns={"a": "fc (MPa)"}).to_csv("tests.csv", index=False)
+    status, _, _ = run("train", "tests.csv", "--target", "y", "--decreasing", "fc", *QUICK)
+    assert status == 0
+    weak, strong = xlmodels.load("tests.xlsx").predict([[0.1, 0.5, 0.5], [0.9, 0.5, 0.5]])
+    assert strong <= weak  # against the data
+
+
 def test_out_leaves_the_source_alone(run, book):
     before = book.read_bytes()
     status, out, _ = run("train", book, "--target", "y", "--out", "copy.xlsx", "--json", *QUICK)

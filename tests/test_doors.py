@@ -234,6 +234,7 @@ def test_the_table_that_trained_a_model_is_read_as_it_was_then(cells, from_file,
     np.testing.assert_allclose(model.predict(table[:1]), table.y[:1], atol=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:Possible leak")
 def test_an_input_is_named_without_its_unit_wherever_one_is_named(model_file):
     row = [[None, 28, 50, "A"]]
     assert call("XM_SOLVE", Library(), str(model_file), row, "b", 38) == [[pytest.approx(200)]]

@@ -1,7 +1,11 @@
-"""What a release stored must open in every later one. released/1 is format version 1, from simulated beams."""
+"""What a release stored must open in every later one.
+
+released/1 is format version 1, from simulated beams.
+"""
 
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +14,7 @@ import pytest
 import xlmodels
 from tests.stored import read_studies, sheet_names
 from xlmodels.jobs import training
+from xlmodels.model.file.migrations import VERSION
 from xlmodels.study.settings import Settings
 from xlmodels.workbook.file_host import FileHost
 
@@ -23,6 +28,17 @@ def test_a_stored_model_gives_the_same_results(name):
     np.testing.assert_allclose(model.predict(expected["rows"]), expected["predict"], rtol=1e-9)
     np.testing.assert_allclose(model.interval(expected["rows"]), expected["interval"], rtol=1e-9)
     assert model.check(expected["rows"]) == expected["check"]
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_stored_model_is_saved_again_in_the_present_format_and_loses_nothing(name, tmp_path):
+    model, rows = xlmodels.load(FOLDER / name), EXPECTED[name]["rows"]
+    model.save(tmp_path / "again.xlmodel")
+    with zipfile.ZipFile(tmp_path / "again.xlmodel") as archive:
+        assert json.loads(archive.read("model.json"))["version"] == VERSION
+    again = xlmodels.load(tmp_path / "again.xlmodel")
+    np.testing.assert_array_equal(again.interval(rows), model.interval(rows))
+    assert again.provenance == model.provenance
 
 
 def test_a_stored_workbook_keeps_its_study_and_can_be_retrained(tmp_path):

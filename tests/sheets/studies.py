@@ -15,7 +15,7 @@ from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.inputs import Input
 from xlmodels.model.model import Model
-from xlmodels.study.analyses import ANALYSES
+from xlmodels.study.analysis_catalogue import ANALYSES
 from xlmodels.study.run import run_study
 from xlmodels.study.settings import Settings
 

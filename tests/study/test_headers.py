@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.study.studies import run
 from xlmodels.study import headers
-from xlmodels.study.analyses import ANALYSES
+from xlmodels.study.analysis_catalogue import ANALYSES
 from xlmodels.study.headers import QUANTITIES, Quantity
 
 # The power of the target's unit that each quantity is in.

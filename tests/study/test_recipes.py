@@ -10,7 +10,7 @@ from tests.study.studies import key_figure, run
 from xlmodels import InputError
 from xlmodels.data.selection.select import select
 from xlmodels.data.table import Table
-from xlmodels.study.analyses import ANALYSES
+from xlmodels.study.analysis_catalogue import ANALYSES
 from xlmodels.study.metrics import rmse
 from xlmodels.study.recipes import RECIPES
 from xlmodels.study.run import run_study
@@ -29,7 +29,7 @@ def test_the_names_of_recipes_and_analyses_load_no_library():
     script = """
 import sys
 before = set(sys.modules)
-import xlmodels.study.analyses, xlmodels.study.recipes
+import xlmodels.study.analysis_catalogue, xlmodels.study.recipes
 packages = {name.partition(".")[0] for name in set(sys.modules) - before}
 print(*packages - sys.stdlib_module_names)
 """

@@ -31,7 +31,8 @@ NEAREST_NAMED = 3  # tested rows that a message about a far combination points t
 class Model:
     """A fitted model, with its intervals and what it was tested on.
 
-    Get one from `xlmodels.fit` or `xlmodels.load`.
+    Get one from `xlmodels.fit` or `xlmodels.load`. In the examples, `model` is an equation for
+    the shear strength "V (kN)" of simulated `tests`, from their "b (mm)" and "d (mm)".
 
     Wherever a method takes `rows`, give a DataFrame, whose columns are found by name, or lists of
     values in the order of `inputs`. A row gives NaN if it has a blank where training had none, an
@@ -186,7 +187,7 @@ class Model:
         --------
         >>> tests.loc[model.nearest([[200, 400]], count=1)[0], ["b (mm)", "d (mm)"]]
             b (mm)  d (mm)
-        12     200     400
+        24     200     400
         """
         if self.domain is None:
             raise InputError("This model was typed in, so it holds no tested rows.")

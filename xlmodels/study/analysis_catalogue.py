@@ -1,8 +1,8 @@
 """The analyses, any of which can be run on any model.
 
-To add one, write a module here with a function `analyse(choice)` that returns its tables by name,
-and list the module below. The command line's help reads this list, so a module is imported only
-when its analysis runs.
+To add one, write a module in `analyses` with a function `analyse(choice)` that returns its tables
+by name, and list the module below. The command line's help reads this list, so a module is
+imported only when its analysis runs.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ class Analysis:
     method: str = ""  # its sentence in the methods paragraph, if it needs one
 
     def run(self, choice: ModelChoice) -> Tables:
-        return import_module(f"{__name__}.{self.name}").analyse(choice)
+        return import_module(f"xlmodels.study.analyses.{self.name}").analyse(choice)
 
 
 _IN_ORDER = (

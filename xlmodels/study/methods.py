@@ -5,7 +5,7 @@ from importlib.metadata import packages_distributions, version
 from platform import python_version
 
 from xlmodels import __version__
-from xlmodels.study.analyses import Analysis
+from xlmodels.study.analysis_catalogue import Analysis
 from xlmodels.study.folds import TEST
 from xlmodels.study.model_choice import ModelChoice
 from xlmodels.study.settings import Settings

@@ -7,7 +7,7 @@ from xlmodels.data.dataset import Dataset
 from xlmodels.model.model import Model
 from xlmodels.progress import Progress
 from xlmodels.study import headers
-from xlmodels.study.analyses import ANALYSES
+from xlmodels.study.analysis_catalogue import ANALYSES
 from xlmodels.study.assessment import assess
 from xlmodels.study.findings import Findings
 from xlmodels.study.folds import TEST, training_rows

@@ -14,7 +14,7 @@ from typing import Any
 from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import CATALOGUE
 from xlmodels.names import match
-from xlmodels.study.analyses import ANALYSES
+from xlmodels.study.analysis_catalogue import ANALYSES
 from xlmodels.study.recipes import DEFAULT_RECIPE, RECIPES
 
 

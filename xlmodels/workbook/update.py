@@ -54,7 +54,7 @@ def study_change(
     package = draft.to_book(owner, sheets)
 
     with blaming(snapshot.workbook.path):
-        if settings and (setup := setup_sheet_with(snapshot, settings)):
+        if settings and (setup := setup_sheet_with(snapshot.workbook, snapshot.setup, settings)):
             copy_sheets(package, setup, [SETUP_SHEET])
         old_sheets = snapshot.record.sheets(owner)
         old_names = snapshot.record.names(owner)
@@ -69,7 +69,8 @@ def study_change(
 def list_study(host: Host, settings: Settings) -> None:
     """List a study on the setup sheet, without training it."""
     check_study_name(settings.name)
-    if package := setup_sheet_with(host.snapshot(), settings):
+    snapshot = host.snapshot()
+    if package := setup_sheet_with(snapshot.workbook, snapshot.setup, settings):
         host.put(Change(package))
 
 

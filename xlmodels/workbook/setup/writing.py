@@ -7,11 +7,11 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from xlmodels.data.readers.workbooks import SETUP_SHEET
+from xlmodels.data.readers.workbooks import SETUP_SHEET, Workbook
 from xlmodels.sheets.style import LIGHT, fit_to_page, put
 from xlmodels.study.settings import SETTINGS, Kind, Setting, Settings
 from xlmodels.workbook.setup.cells import NO, YES, as_cell
-from xlmodels.workbook.snapshot import Snapshot
+from xlmodels.workbook.setup.reading import SetupSheet
 from xlmodels.xlsx.book import Book
 from xlmodels.xlsx.draft import Draft
 from xlmodels.xlsx.graft import copy_sheets
@@ -31,16 +31,18 @@ _INTRODUCTION = (
 )
 
 
-def setup_sheet_with(snapshot: Snapshot, settings: Settings) -> Book | None:
+def setup_sheet_with(
+    workbook: Workbook, setup: SetupSheet | None, settings: Settings
+) -> Book | None:
     """A package of the setup sheet alone, with `settings` in it. None if it lists them already."""
-    changes = snapshot.setup.changes(settings) if snapshot.setup else None
+    changes = setup.changes(settings) if setup else None
     if changes == {}:
         return None
     draft = Draft()
-    add_setup(draft, [settings], snapshot.workbook.sheets)
+    add_setup(draft, [settings], workbook.sheets)
     package = Book(draft.to_bytes())
     if changes:  # the user's own sheet takes the place of the new one
-        book = snapshot.editable()
+        book = Book(workbook.content)
         part = book.part(SETUP_SHEET)
         corner = max(changes), max(max(cells) for cells in changes.values())
         book.write(part, [b"".join(splice(book.blocks(part), sorted(changes.items()), corner))])

@@ -1,0 +1,1 @@
+"""The analyses, one to a module. `study.analysis_catalogue` lists them."""
