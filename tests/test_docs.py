@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from tests.stored import read_cells, sheet_names
 from xlmodels.addin.selftest import self_test_bytes
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES, template_bytes
+from xlmodels.learn.catalogue import CATALOGUE
+from xlmodels.study.settings import SETTINGS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -92,3 +95,19 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     files = [path for path in (ROOT / "xlmodels").rglob("*.*") if path.suffix != ".pyc"]
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {path.relative_to(ROOT).as_posix() for path in files} <= set(wheel.namelist())
+
+
+def test_the_architecture_lists_the_packages_in_the_order_that_is_enforced():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    table = page.partition("## Packages")[2].partition("##")[0]
+    listed = re.findall(r"^\| `(.*?)` \|", table, re.MULTILINE)
+    assert [names.replace("`, `", " | ") for names in listed] == layers[::-1]
+
+
+def test_every_model_and_setting_is_in_the_manual():
+    models = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
+    assert [name for name in CATALOGUE if f"`{name}`" not in models] == []
+    workbook = (ROOT / "docs" / "workbook.md").read_text(encoding="utf-8")
+    assert [each.header for each in SETTINGS.values() if each.header not in workbook] == []

@@ -109,7 +109,7 @@ def _on_other_models(choice: ModelChoice, assessment: Assessment) -> Iterator[st
     """A sentence on the baseline, on the equation, and on any model that beat the kept one."""
     kept = next(standing for standing in assessment.leaderboard if standing.role is Role.KEPT)
     for other in assessment.leaderboard:
-        if other.role is Role.BASELINE:
+        if other.role is Role.BASELINE and other.scores:
             subject = f"The baseline, {other.name},"
         elif other.role is Role.KEPT_BESIDE:
             subject = "The equation, which can be worked by hand,"
