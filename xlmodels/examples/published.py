@@ -5,7 +5,10 @@ from functools import cache
 from xlmodels.model.model import Model
 from xlmodels.workbook.typed.reading import INPUTS, RULES, TARGET, typed_model
 
-# Equation 13. The ranges are from the paper's Table 2, and the band from its uncertainty analysis of the linear model.
+PUBLISHED = "Published"  # the sheet on which a template shows its model
+
+# The ranges are from the paper's Table 2, and the band from its uncertainty analysis of the linear
+# model.
 SPLITTING_TENSILE = (
     TARGET,
     (
@@ -31,4 +34,5 @@ SPLITTING_TENSILE = (
 
 @cache
 def shipped() -> dict[str, Model]:
-    return {"rac-splitting-tensile": typed_model(SPLITTING_TENSILE, "Published")}
+    """The models that any workbook can use without training, by name."""
+    return {"rac-splitting-tensile": typed_model(SPLITTING_TENSILE, PUBLISHED)}
