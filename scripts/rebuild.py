@@ -11,19 +11,25 @@ from xlmodels.jobs import starting
 from xlmodels.jobs.exporting import export
 from xlmodels.jobs.loading import load
 
+DEMO_MODELS = ("concrete", "concrete_equation")
+
 
 def rebuild(root: Path) -> None:
-    workbooks, trained = root / "workbooks", root / "trained"
-    for folder in (workbooks, trained):
-        shutil.rmtree(folder, ignore_errors=True)
+    workbooks = root / "workbooks"
+    trained = root / "trained"
+    shutil.rmtree(workbooks, ignore_errors=True)
+    shutil.rmtree(trained, ignore_errors=True)
+
     for template in TEMPLATES:
         starting.new(template, workbooks / f"{template}.xlsx")
     replace_file(workbooks / "self-test.xlsx", self_test_bytes())
+
     demo, _ = starting.demo(workbooks)
-    models = {name: load(demo, name) for name in ("concrete", "concrete_equation")} | shipped()
-    for name, model in models.items():
-        model.save(trained / f"{name}.xlmodel")
+    for name in DEMO_MODELS:
+        load(demo, name).save(trained / f"{name}.xlmodel")
+
     for name, model in shipped().items():
+        model.save(trained / f"{name}.xlmodel")
         export(model, workbooks / f"{name}.xlsx", name=name)
 
 

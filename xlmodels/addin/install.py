@@ -1,4 +1,8 @@
-"""Installing for one user, by copying files. Excel need not run, and nothing of xlwings' own add-in is touched."""
+"""Installing the add-in for one user, by copying files.
+
+Excel need not run, and nothing of xlwings' own add-in is touched. `platform` is always a value of
+`sys.platform`.
+"""
 
 import locale
 import os
@@ -7,118 +11,160 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-from xlmodels.addin.build.bridge import SCRIPT
+from xlmodels.addin.build.bridge import MAC_SCRIPT
 from xlmodels.addin.build.xlam import addin_bytes, xlwings_file
 from xlmodels.errors import InputError
 from xlmodels.files import replace_file
 
-_ON_A_MAC = "On a Mac the ribbon works, but the XM_ functions do not: use the formulas on a study's Calculator sheet."
+_WINDOWS = "win32"
+_MAC = "darwin"
+_ON_A_MAC = (
+    "On a Mac the ribbon works, but the XM_ functions do not: "
+    "use the formulas on a study's Calculator sheet."
+)
 
 
 @dataclass(frozen=True)
 class Places:
-    """Where Excel and xlwings' VBA look. Only a Mac has a `script`."""
+    """Where Excel and xlwings' VBA look for our files. Only a Mac has a `script`."""
 
     addin: Path
     settings: Path
     script: Path | None = None
 
 
+class Finding(NamedTuple):
+    """Whether one part is as it should be. If it is not, `text` says what to do."""
+
+    is_good: bool
+    text: str
+
+
+def install(platform: str = sys.platform) -> list[str]:
+    """Write the files that are missing or out of date. Returns the lines to show the user."""
+    lines = []
+    for path, content in _contents(platform).items():
+        if not _holds(path, content):
+            replace_file(path, content)
+        lines.append(f"Installed {path}")
+    lines += [finding.text for finding in _check_connection(platform) if not finding.is_good]
+    lines.append("Restart Excel to see the xlmodels tab.")
+    if platform == _MAC:
+        lines.append(_ON_A_MAC)
+    return lines
+
+
+def uninstall(platform: str = sys.platform) -> list[str]:
+    """Remove the files that `install` wrote. Returns the lines to show the user."""
+    where = places(platform)
+    paths = (where.addin, where.settings, where.script)
+    installed = [path for path in paths if path and path.exists()]
+    if not installed:
+        return ["The add-in is not installed."]
+    for path in installed:
+        try:
+            path.unlink()
+        except OSError as error:
+            raise InputError(f"Cannot remove {path}. Quit Excel, then try again.") from error
+    return [f"Removed {path}" for path in installed]
+
+
+def doctor(platform: str = sys.platform) -> list[Finding]:
+    """Check each part of the installation, and change nothing."""
+    findings = [Finding(True, f"Python is {sys.executable}, with xlwings {version('xlwings')}.")]
+    findings += [_check_file(path, content) for path, content in _contents(platform).items()]
+    findings += _check_connection(platform)
+    if platform == _MAC:
+        findings.append(Finding(True, _ON_A_MAC))
+    return findings
+
+
 def places(platform: str = sys.platform) -> Places:
-    home = Path.home()
-    if platform == "win32":
-        roaming = Path(os.environ.get("APPDATA", home / "AppData/Roaming"))
-        return Places(
-            roaming / "Microsoft/Excel/XLSTART/xlmodels.xlam", home / ".xlmodels/xlmodels.conf"
-        )
-    if platform == "darwin":
-        office = home / "Library/Group Containers/UBF8T346G9.Office"
-        return Places(
-            office / "User Content.localized/Startup.localized/Excel/xlmodels.xlam",
-            home / "Library/Containers/com.microsoft.Excel/Data/xlmodels.conf",
-            home / "Library/Application Scripts/com.microsoft.Excel" / SCRIPT,
-        )
+    if platform == _WINDOWS:
+        return _windows_places(Path.home())
+    if platform == _MAC:
+        return _mac_places(Path.home())
     raise InputError(
         "The add-in needs Excel for Windows or for Mac. Everything else in xlmodels works here."
     )
 
 
-def install(platform: str = sys.platform) -> list[str]:
+def _windows_places(home: Path) -> Places:
+    roaming = Path(os.environ.get("APPDATA", home / "AppData/Roaming"))
+    return Places(
+        addin=roaming / "Microsoft/Excel/XLSTART/xlmodels.xlam",
+        settings=home / ".xlmodels/xlmodels.conf",
+    )
+
+
+def _mac_places(home: Path) -> Places:
+    office = home / "Library/Group Containers/UBF8T346G9.Office"
+    return Places(
+        addin=office / "User Content.localized/Startup.localized/Excel/xlmodels.xlam",
+        settings=home / "Library/Containers/com.microsoft.Excel/Data/xlmodels.conf",
+        script=home / "Library/Application Scripts/com.microsoft.Excel" / MAC_SCRIPT,
+    )
+
+
+def _contents(platform: str) -> dict[Path, bytes]:
+    """What each file should hold.
+
+    The add-in comes first: an open Excel locks it, and then nothing else is changed either.
+    """
     where = places(platform)
-    lines = []
-    for path, content in _contents(where).items():
-        if not _holds(path, content):
-            replace_file(path, content)
-        lines.append(f"Installed {path}")
-    lines += [text for ok, text in _connection(where) if not ok]
-    return [
-        *lines,
-        "Restart Excel to see the xlmodels tab.",
-        *([_ON_A_MAC] if where.script else []),
-    ]
+    contents = {where.addin: addin_bytes(), where.settings: _settings_bytes(platform)}
+    if where.script:
+        script = xlwings_file(f"xlwings-{version('xlwings')}.applescript")
+        contents[where.script] = script.read_bytes()
+    return contents
 
 
-def uninstall(platform: str = sys.platform) -> list[str]:
-    where = places(platform)
-    found = [path for path in (where.addin, where.settings, where.script) if path and path.exists()]
-    for path in found:
-        try:
-            path.unlink()
-        except OSError as error:
-            raise InputError(f"Cannot remove {path}. Quit Excel, then try again.") from error
-    return [f"Removed {path}" for path in found] or ["The add-in is not installed."]
-
-
-def doctor(platform: str = sys.platform) -> list[tuple[bool, str]]:
-    """Whether each part is as it should be, and if not, what to do."""
-    where = places(platform)
-    findings = [(True, f"Python is {sys.executable}, with xlwings {version('xlwings')}.")]
-    for path, content in _contents(where).items():
-        ok = _holds(path, content)
-        fault = "is for another Python or another version" if path.exists() else "is missing"
-        advice = f"{fault}. Quit Excel, then run: xlmodels addin install"
-        findings.append((ok, f"{path} {'is up to date.' if ok else advice}"))
-    return findings + _connection(where) + ([(True, _ON_A_MAC)] if where.script else [])
-
-
-def _contents(where: Places) -> dict[Path, bytes]:
-    """The add-in comes first: it is the file that an open Excel locks, and then nothing else is changed."""
-    key = "INTERPRETER_MAC" if where.script else "INTERPRETER_WIN"
+def _settings_bytes(platform: str) -> bytes:
+    """The file that tells xlwings' VBA to start this Python."""
+    key = "INTERPRETER_MAC" if platform == _MAC else "INTERPRETER_WIN"
+    line = f'"{key}","{sys.executable}"{os.linesep}'
     try:
-        # VBA reads text files in the system's code page.
-        settings = f'"{key}","{sys.executable}"{os.linesep}'.encode(locale.getencoding())
+        return line.encode(locale.getencoding())  # VBA reads text in the system's code page
     except UnicodeEncodeError as error:
         raise InputError(
             f"Excel cannot start {sys.executable}. Use a Python whose path has plain letters."
         ) from error
-    contents = {where.addin: addin_bytes(), where.settings: settings}
-    if where.script:
-        contents[where.script] = xlwings_file(
-            f"xlwings-{version('xlwings')}.applescript"
-        ).read_bytes()
-    return contents
 
 
 def _holds(path: Path, content: bytes) -> bool:
     return path.is_file() and path.read_bytes() == content
 
 
-def _connection(where: Places) -> list[tuple[bool, str]]:
-    """What xlwings needs in order to reach Excel."""
-    module, package = ("appscript", "appscript") if where.script else ("win32com", "pywin32")
-    found = find_spec(module) is not None
-    findings = [
-        (
-            found,
-            f"{package} is installed."
-            if found
-            else f"{package} is missing. Run: pip install {package}",
-        )
-    ]
-    if not where.script:
-        library = f"xlwings64-{version('xlwings')}.dll"
-        found = any((folder / library).is_file() for folder in Path(sys.executable).parents[:2])
-        advice = "is not beside Python, so the XM_ functions cannot start. Install xlmodels in a virtual environment."
-        findings.append((found, f"{library} {'is beside Python.' if found else advice}"))
-    return findings
+def _check_file(path: Path, content: bytes) -> Finding:
+    if _holds(path, content):
+        return Finding(True, f"{path} is up to date.")
+    fault = "is for another Python or another version" if path.exists() else "is missing"
+    return Finding(False, f"{path} {fault}. Quit Excel, then run: xlmodels addin install")
+
+
+def _check_connection(platform: str) -> list[Finding]:
+    """Check what xlwings needs in order to reach Excel."""
+    if platform == _MAC:
+        return [_check_package("appscript", module="appscript")]
+    return [_check_package("pywin32", module="win32com"), _check_dll()]
+
+
+def _check_package(package: str, module: str) -> Finding:
+    if find_spec(module) is None:
+        return Finding(False, f"{package} is missing. Run: pip install {package}")
+    return Finding(True, f"{package} is installed.")
+
+
+def _check_dll() -> Finding:
+    dll = f"xlwings64-{version('xlwings')}.dll"
+    folder = Path(sys.executable).parent
+    # In a virtual environment Python is in Scripts, and the DLL is in the folder above.
+    if (folder / dll).is_file() or (folder.parent / dll).is_file():
+        return Finding(True, f"{dll} is beside Python.")
+    return Finding(
+        False,
+        f"{dll} is not beside Python, so the XM_ functions cannot start. "
+        "Install xlmodels in a virtual environment.",
+    )
