@@ -5,7 +5,6 @@ LightGBM search is timed in the same run, on the same rows as the first fold's `
 the command line to run only those.
 """
 
-import json
 import sys
 import warnings
 from collections.abc import Sequence
@@ -18,7 +17,8 @@ from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 import xlmodels
-from benchmarks.samples import tables_folder, timed
+from benchmarks.samples import Reference, reference_tables, tables_folder
+from benchmarks.timing import timed
 from benchmarks.usual import search_lightgbm
 from xlmodels.study.metrics import rmse
 
@@ -28,29 +28,12 @@ MISS_PENALTY = 40  # Winkler's interval score charges 2 / (1 - 0.95) for each un
 
 
 @dataclass(frozen=True)
-class Reference:
-    """One reference table, with the roles of its columns."""
-
-    name: str
-    rows: pd.DataFrame
-    target: str
-    inputs: list[str]
-
-
-@dataclass(frozen=True)
 class Validation:
     """What came of holding out each fold in turn."""
 
     predictions: pd.DataFrame  # per row: blend, equation, and the blend's lower and upper bounds
     blend_seconds: list[float]  # per fold
     rule_counts: list[int]  # per fold
-
-
-def read_reference(name: str) -> Reference:
-    catalogue = json.loads((tables_folder() / "catalog.json").read_text(encoding="utf-8"))
-    (entry,) = (entry for entry in catalogue if entry["name"] == name)
-    rows = pd.read_csv(tables_folder() / f"{name}.csv", keep_default_na=False, na_values=[""])
-    return Reference(name, rows, entry["target"], entry["inputs"])
 
 
 def validate(table: Reference, split: str) -> Validation:
@@ -112,10 +95,11 @@ def measure(tables: Sequence[str] = ()) -> pd.DataFrame:
     peers = pd.read_csv(tables_folder() / "peers.csv", index_col="peer")
     if tables:
         peers = peers[peers["table"].isin(tables)]
+    references = reference_tables()
     # The warnings are the audit's remarks on the tables.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return pd.DataFrame(
-            compare(read_reference(name), split, scores)
+            compare(references[name], split, scores)
             for (split, name), scores in peers.groupby(["split", "table"])
         )
 

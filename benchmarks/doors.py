@@ -1,13 +1,15 @@
-"""Each feature through Python, the command line and the cell functions, beside what a user would write instead.
+"""Each feature through Python, the command line and the cell functions, beside the usual way.
 
-Times are wall-clock seconds, and both sides may use every core. The rows are simulated, with ten inputs.
+Times are wall-clock seconds, and both sides may use every core. The rows are simulated, with ten
+inputs. Give numbers of training rows on the command line to run only those sizes.
 """
 
 import shutil
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,188 +22,215 @@ from sklearn.neighbors import NearestNeighbors
 
 import xlmodels
 from benchmarks import usual
-from benchmarks.samples import simulated
+from benchmarks.cell_functions import BOOK, serve
+from benchmarks.samples import SIMULATED_INPUTS, new_rows, simulated_table
+from benchmarks.timing import wall_seconds
 from xlmodels.addin.server import evaluate
-from xlmodels.workbook.embedded import read_grid
+from xlmodels.workbook.file_host import FileHost
 
 Work = Callable[[], object]
-Pair = tuple[str, Work, Work | None]  # what is done, our way, and the usual way if there is one
-SIZES = (100, 2_000, 20_000)
-ROW = [0.5] * 10
+
+SIZES = (100, 2_000, 20_000)  # training rows
+ROW = (0.5,) * SIMULATED_INPUTS  # the middle of every input's range
+QUANTILES = (0.025, 0.975)  # the ends of a 95% interval
+SOLVED_INPUT = "x3"  # y rises steadily with it
+SOLVED_TARGET = 16.0  # which y reaches from ROW within that input's range
+SCANNED_POINTS = 1000
+
+# Programs for a new process, which name their file as its argument.
+DESCRIBE = """
+import sys, pandas
+print(pandas.read_excel(sys.argv[1], engine="openpyxl").describe())
+"""
+OUR_FIRST_PREDICTION = f"""
+import sys, xlmodels
+xlmodels.load(sys.argv[1]).predict([{list(ROW)}])
+"""
+THEIR_FIRST_PREDICTION = f"""
+import sys, joblib, lightgbm, pandas
+joblib.load(sys.argv[1]).predict([{list(ROW)}])
+"""
 
 
-def frame(rows: int, seed: int = 0) -> pd.DataFrame:
-    sample = simulated(rows, seed=seed)
-    return pd.DataFrame(sample.raw, columns=[column.name for column in sample.columns]).assign(
-        y=sample.y
-    )
+@dataclass(frozen=True)
+class Race:
+    """One piece of work, done our way, and the usual way if there is one."""
+
+    name: str
+    ours: Work
+    theirs: Work | None = None
 
 
-def process(*arguments: object) -> Work:
-    return lambda: subprocess.run(
-        [sys.executable, *map(str, arguments)], check=True, capture_output=True
-    )
+class Case:
+    """Training rows of one size: as a table, in a workbook, and learned by each side's LightGBM."""
+
+    def __init__(self, rows: int, folder: Path) -> None:
+        self.table = simulated_table(rows)
+        self.x = self.table.drop(columns="y")
+        self.y = self.table["y"]
+        self.folder = folder
+        self.book = folder / "data.xlsx"
+        self.table.to_excel(self.book, index=False)
+        self.ours = xlmodels.fit(self.table, "y", model="lightgbm")
+        self.theirs = self.fit_library()
+
+    def fit_library(self, **settings: object) -> LGBMRegressor:
+        """A LightGBM with as many trees and leaves as our `lightgbm` grows."""
+        library = LGBMRegressor(
+            n_estimators=300, num_leaves=16, min_child_samples=2, verbose=-1, **settings
+        )
+        return library.fit(self.x, self.y)
+
+    def explainer(self) -> Callable[[pd.DataFrame], object]:
+        """shap's way to explain rows, against as many background rows as our model keeps."""
+        explainer = shap.TreeExplainer(self.theirs, self.x[: len(self.ours.background)])
+        return partial(explainer.shap_values, check_additivity=False)
+
+
+def python(*arguments: object) -> Work:
+    """The work of running a new Python."""
+    line = [sys.executable, *map(str, arguments)]
+    return partial(subprocess.run, line, check=True, capture_output=True)
 
 
 def command(*arguments: object) -> Work:
-    return process("-m", "xlmodels", *arguments)
+    """The work of running our command line."""
+    return python("-m", "xlmodels", *arguments)
 
 
-def same_size_lightgbm(table: pd.DataFrame, **settings: object) -> LGBMRegressor:
-    """As many trees and leaves as our `lightgbm` grows."""
-    library = LGBMRegressor(
-        n_estimators=300, num_leaves=16, min_child_samples=2, verbose=-1, **settings
-    )
-    return library.fit(table.drop(columns="y"), table["y"])
-
-
-def python_calls(table: pd.DataFrame, folder: Path) -> Iterator[Pair]:
-    x, new, book = (
-        table.drop(columns="y"),
-        frame(100_000, seed=1).drop(columns="y"),
-        folder / "data.xlsx",
-    )
-    yield (
+def training_calls(case: Case) -> Iterator[Race]:
+    yield Race(
         "read_table",
-        lambda: xlmodels.read_table(book),
-        lambda: pd.read_excel(book, engine="openpyxl"),
+        ours=lambda: xlmodels.read_table(case.book),
+        theirs=lambda: pd.read_excel(case.book, engine="openpyxl"),
     )
-    yield (
+    yield Race(
         "fit blend",
-        lambda: xlmodels.fit(table, "y"),
-        lambda: usual.search_lightgbm(x, table["y"], jobs=-1),
+        ours=lambda: xlmodels.fit(case.table, "y"),
+        theirs=lambda: usual.search_lightgbm(case.x, case.y, jobs=-1),
     )
-    ours, theirs = xlmodels.fit(table, "y", model="lightgbm"), same_size_lightgbm(table)
-    bounds = [
-        same_size_lightgbm(table, objective="quantile", alpha=alpha) for alpha in (0.025, 0.975)
-    ]
-    yield "predict 100,000", lambda: ours.predict(new), lambda: theirs.predict(new)
-    yield (
+
+
+def model_calls(case: Case) -> Iterator[Race]:
+    rows = new_rows(100_000)
+    bounds = [case.fit_library(objective="quantile", alpha=quantile) for quantile in QUANTILES]
+    explain = case.explainer()
+    yield Race(
+        "predict 100,000",
+        ours=lambda: case.ours.predict(rows),
+        theirs=lambda: case.theirs.predict(rows),
+    )
+    yield Race(
         "interval 100,000",
-        lambda: ours.interval(new),
-        lambda: [bound.predict(new) for bound in bounds],
+        ours=lambda: case.ours.interval(rows),
+        theirs=lambda: [bound.predict(rows) for bound in bounds],
     )
-    yield (
+    yield Race(
         "check 10,000",
-        lambda: ours.check(new[:10_000]),
-        lambda: NearestNeighbors().fit(x).kneighbors(new[:10_000]),
+        ours=lambda: case.ours.check(rows[:10_000]),
+        theirs=lambda: NearestNeighbors().fit(case.x).kneighbors(rows[:10_000]),
     )
-    explainer = shap.TreeExplainer(theirs, x[: len(ours.background)])
-    yield (
+    yield Race(
         "explain 200",
-        lambda: ours.explain(new[:200]),
-        lambda: explainer.shap_values(new[:200], check_additivity=False),
+        ours=lambda: case.ours.explain(rows[:200]),
+        theirs=lambda: explain(rows[:200]),
     )
 
 
-def commands(table: pd.DataFrame, folder: Path) -> Iterator[Pair]:
-    data, ours, theirs, pickled = (
-        folder / name for name in ("data.xlsx", "ours.xlsx", "theirs.xlsx", "model.joblib")
+def commands(case: Case) -> Iterator[Race]:
+    """To be run in this order, since `export` reads what `train` wrote."""
+    our_book = case.folder / "ours.xlsx"
+    their_book = shutil.copy(case.book, case.folder / "theirs.xlsx")
+    yield Race(
+        "inspect",
+        ours=command("inspect", case.book),
+        theirs=python("-c", DESCRIBE, case.book),
     )
-    shutil.copy(data, theirs)
-    describe = (
-        "import sys, pandas; print(pandas.read_excel(sys.argv[1], engine='openpyxl').describe())"
-    )
-    yield "inspect", command("inspect", data), process("-c", describe, data)
-    yield (
+    yield Race(
         "train",
-        command("train", data, "--target", "y", "--out", ours),
-        process(usual.__file__, theirs, pickled),
+        ours=command("train", case.book, "--target", "y", "--out", our_book),
+        theirs=python(usual.__file__, their_book, case.folder / "searched.joblib"),
     )
-    yield "export", command("export", ours, "--out", folder / "export.xlsx"), None
+    yield Race("export", ours=command("export", our_book, "--out", case.folder / "export.xlsx"))
 
-    xlmodels.fit(table, "y", model="lightgbm").save(saved := folder / "model.xlmodel")
-    joblib.dump(same_size_lightgbm(table), pickled)
-    yield (
+
+def first_prediction(case: Case) -> Iterator[Race]:
+    our_file = case.folder / "model.xlmodel"
+    their_file = case.folder / "model.joblib"
+    case.ours.save(our_file)
+    joblib.dump(case.theirs, their_file)
+    yield Race(
         "new process to first prediction",
-        process("-c", f"import sys, xlmodels; xlmodels.load(sys.argv[1]).predict([{ROW}])", saved),
-        process(
-            "-c",
-            f"import sys, joblib, lightgbm, pandas; joblib.load(sys.argv[1]).predict([{ROW}])",
-            pickled,
-        ),
+        ours=python("-c", OUR_FIRST_PREDICTION, our_file),
+        theirs=python("-c", THEIR_FIRST_PREDICTION, their_file),
     )
 
 
-def cell_functions(table: pd.DataFrame, folder: Path) -> Iterator[Pair]:
-    """From plain cell values to the result. The trip between Excel and Python is on neither side."""
-    book = folder / "cells.xlsx"
-    command("train", folder / "data.xlsx", "--target", "y", "--model", "lightgbm", "--out", book)()
-    sheet, names, theirs = (
-        tuple(map(tuple, read_grid(book))),
-        table.columns[:-1],
-        same_size_lightgbm(table),
-    )
-    evaluate("XM_MODELS", (), "Book", sheet[0][0], sheet)
-    row, block = (tuple(ROW),), tuple(map(tuple, frame(1000, seed=1)[names].to_numpy().tolist()))
-    swept = [[*ROW[:3], value, *ROW[4:]] for value in np.linspace(0, 1, 1000)]
-    explainer, near = (
-        shap.TreeExplainer(theirs, table[names][:32]),
-        NearestNeighbors().fit(table[names]),
-    )
+def cell_functions(case: Case) -> Iterator[Race]:
+    """From plain cell values to the result. The trip from Excel is on neither side."""
+    book = case.folder / "cells.xlsx"
+    train = command("train", case.book, "--target", "y", "--model", "lightgbm", "--out", book)
+    train()
+    fingerprint = serve(FileHost(book).snapshot().model_cells)
 
-    def cell(name: str, *arguments: object) -> Work:
-        return lambda: evaluate(name, ("y", *arguments), "Book", sheet[0][0])
+    def cell(function: str, *arguments: object) -> Work:
+        return lambda: evaluate(function, ("y", *arguments), BOOK, fingerprint)
 
-    def body(call: Callable[[pd.DataFrame], object], cells: object) -> Work:
-        return lambda: call(pd.DataFrame(cells, columns=names))
+    def udf(body: Callable[[pd.DataFrame], object], cells: Sequence[Sequence[float]]) -> Work:
+        return lambda: body(pd.DataFrame(cells, columns=case.x.columns))
 
-    yield "XM_PREDICT, a row", cell("XM_PREDICT", row), body(theirs.predict, row)
-    yield "XM_PREDICT, 1,000 rows", cell("XM_PREDICT", block), body(theirs.predict, block)
-    yield (
-        "XM_INTERVAL",
-        cell("XM_INTERVAL", row),
-        body(lambda x: [theirs.predict(x) for _ in range(2)], row),
-    )
-    yield "XM_CHECK", cell("XM_CHECK", row), body(near.kneighbors, row)
-    yield (
-        "XM_EXPLAIN",
-        cell("XM_EXPLAIN", row),
-        body(lambda x: explainer.shap_values(x, check_additivity=False), row),
-    )
-    yield (
+    def predict_both_bounds(rows: pd.DataFrame) -> object:
+        return [case.theirs.predict(rows) for _ in QUANTILES]
+
+    def first_to_reach(rows: pd.DataFrame) -> object:
+        return (case.theirs.predict(rows) >= SOLVED_TARGET).argmax()
+
+    row = (ROW,)
+    block = tuple(new_rows(1000).itertuples(index=False, name=None))
+    scan = scanned_rows(case.x.columns.get_loc(SOLVED_INPUT))
+    neighbours = NearestNeighbors().fit(case.x)
+    yield Race("XM_PREDICT, a row", cell("XM_PREDICT", row), udf(case.theirs.predict, row))
+    yield Race("XM_PREDICT, 1,000 rows", cell("XM_PREDICT", block), udf(case.theirs.predict, block))
+    yield Race("XM_INTERVAL", cell("XM_INTERVAL", row), udf(predict_both_bounds, row))
+    yield Race("XM_CHECK", cell("XM_CHECK", row), udf(neighbours.kneighbors, row))
+    yield Race("XM_EXPLAIN", cell("XM_EXPLAIN", row), udf(case.explainer(), row))
+    yield Race(
         "XM_SOLVE",
-        cell("XM_SOLVE", row, "x3", 16.0),
-        body(lambda x: (theirs.predict(x) >= 16).argmax(), swept),
+        ours=cell("XM_SOLVE", row, SOLVED_INPUT, SOLVED_TARGET),
+        theirs=udf(first_to_reach, scan),
     )
 
 
-def seconds(work: Work) -> float:
-    """The best of as many runs as fit in a second."""
-    times: list[float] = []
-    while sum(times) < 1:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def scanned_rows(place: int) -> list[list[float]]:
+    """Copies of ROW, in which the input at `place` runs through its range."""
+    return [[*ROW[:place], value, *ROW[place + 1 :]] for value in np.linspace(0, 1, SCANNED_POINTS)]
 
 
-def measure(sizes: tuple[int, ...] = SIZES) -> pd.DataFrame:
-    records = []
-    with TemporaryDirectory() as scratch:
-        for rows in sizes:
-            (folder := Path(scratch, str(rows))).mkdir()
-            (table := frame(rows)).to_excel(folder / "data.xlsx", index=False)
-            for door in (python_calls, commands, cell_functions):
-                for work, ours, theirs in door(table, folder):
-                    records.append(
-                        (
-                            work,
-                            rows,
-                            took := seconds(ours),
-                            seconds(theirs) / took if theirs else np.nan,
-                        )
-                    )
-        records += [
-            (work, 0, seconds(command(*work.split(), *more)), np.nan)
-            for work, more in (("--help", []), ("demo", [scratch]))
-        ]
-    return pd.DataFrame(records, columns=["work", "training rows", "ours (s)", "times faster"])
+def run(race: Race, training_rows: int = 0) -> dict[str, str | float]:
+    """One line of the results."""
+    our_seconds = wall_seconds(race.ours)
+    their_seconds = wall_seconds(race.theirs) if race.theirs else np.nan
+    return {
+        "work": race.name,
+        "training rows": training_rows,
+        "ours (s)": our_seconds,
+        "times faster": their_seconds / our_seconds,
+    }
+
+
+def measure(sizes: Sequence[int] = SIZES) -> pd.DataFrame:
+    results = []
+    for rows in sizes:
+        with TemporaryDirectory() as folder:
+            case = Case(rows, Path(folder))
+            for races in (training_calls, model_calls, commands, first_prediction, cell_functions):
+                results += [run(race, rows) for race in races(case)]
+    results.append(run(Race("--help", command("--help"))))
+    with TemporaryDirectory() as folder:
+        results.append(run(Race("demo", command("demo", folder))))
+    return pd.DataFrame(results)
 
 
 if __name__ == "__main__":
-    print(
-        measure(tuple(map(int, sys.argv[1:])) or SIZES).to_string(
-            index=False, float_format="{:.3g}".format
-        )
-    )
+    sizes = [int(argument) for argument in sys.argv[1:]]
+    print(measure(sizes or SIZES).to_string(index=False, float_format="{:.3g}".format))

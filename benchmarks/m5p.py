@@ -14,7 +14,8 @@ import pandas as pd
 from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
-from benchmarks.samples import real, simulated, tables_folder, timed
+from benchmarks.samples import real, simulated, tables_folder
+from benchmarks.timing import timed
 from xlmodels.arrays import Floats, Ints
 from xlmodels.learn import m5p
 from xlmodels.learn.sample import Sample

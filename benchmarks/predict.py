@@ -21,7 +21,8 @@ from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
-from benchmarks.samples import simulated, timed
+from benchmarks.samples import simulated
+from benchmarks.timing import MICROSECONDS, timed
 from xlmodels.arrays import Floats
 from xlmodels.learn import linear
 from xlmodels.learn.libraries.adaboost import adaboost_rules
@@ -39,7 +40,6 @@ from xlmodels.model.model import Model
 
 PROCESS_ROWS = 500  # the library's Gaussian process keeps a matrix of these by all predicted rows
 SINGLE_ROW_CALLS = 1000  # one call is too short to time
-MICROSECONDS = 1e6  # in a second
 
 
 @dataclass(frozen=True)

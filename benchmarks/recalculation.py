@@ -1,81 +1,72 @@
-"""1,000 Calculator rows of the demo data in LibreOffice: the time to recalculate them, and the size of the file.
+"""1,000 Calculator rows of the demo in LibreOffice: the time to recalculate, and the file's size.
 
-Times are CPU seconds of all LibreOffice's threads. Recalculating is the difference between opening the file with and
-without trusting its cached results.
+Times are CPU seconds of all LibreOffice's threads. Recalculating is the difference between opening
+the file with and without trusting its cached results.
 """
 
 import os
-import shutil
-import subprocess
-import time
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 
 import xlmodels
+from benchmarks.libreoffice import convert
+from benchmarks.timing import timed
 from xlmodels.examples.demo import write_demo
+from xlmodels.examples.sheets import DATA
+from xlmodels.model.model import Model
 from xlmodels.sheets.calculator.calculator import export
 
-_SETTINGS = """<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
-<prop oor:name="OOXMLRecalcMode"><value>{mode}</value></prop></item></oor:items>"""
+MEGABYTE = 1e6
 
 
-def convert(path: Path, kind: str, recalculate: bool = True) -> Path:
-    """Have LibreOffice open `path`, recalculate every formula or none, and save it as `kind`."""
-    program = shutil.which("soffice")
-    if program is None:
-        raise FileNotFoundError("Install LibreOffice Calc, with soffice on the PATH.")
-    profile, out = path.parent / "profile", path.parent / "converted"
-    (profile / "user").mkdir(parents=True, exist_ok=True)
-    settings = _SETTINGS.format(mode=0 if recalculate else 1)
-    (profile / "user" / "registrymodifications.xcu").write_text(settings, encoding="utf-8")
-    options = [
-        f"-env:UserInstallation={profile.as_uri()}",
-        "--headless",
-        "--convert-to",
-        kind,
-        "--outdir",
-        str(out),
-    ]
-    subprocess.run([program, *options, str(path)], check=True, capture_output=True, timeout=600)
-    return out / f"{path.stem}.{kind}"
+def demo_table(folder: Path) -> pd.DataFrame:
+    """The demo's tests. The target is the last column."""
+    path = folder / "demo.xlsx"
+    write_demo(path)
+    return xlmodels.read_table(path, DATA)
+
+
+def seconds_of_children() -> float:
+    """The CPU time of all the processes that this one has waited for."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def libreoffice_seconds(path: Path, recalculate: bool) -> float:
+    before = seconds_of_children()
+    convert(path, "csv", recalculate)
+    return seconds_of_children() - before
+
+
+def measure_export(model: Model, rows: pd.DataFrame, path: Path, rounds: int) -> dict[str, float]:
+    size, writing = timed(lambda: path.write_bytes(export(model, "concrete", rows)))
+    trusting = []
+    recalculating = []
+    for _ in range(rounds):
+        trusting.append(libreoffice_seconds(path, recalculate=False))
+        recalculating.append(libreoffice_seconds(path, recalculate=True))
+    return {
+        "Recalculate, s": min(recalculating) - min(trusting),
+        "Start, open, recalculate and save, s": min(recalculating),
+        "Write, s": writing,
+        "File, MB": size / MEGABYTE,
+    }
 
 
 def measure(
-    learners: tuple[str, ...] = ("equation", "blend"), rows: int = 1000, rounds: int = 2
+    learners: Sequence[str] = ("equation", "blend"), rows: int = 1000, rounds: int = 2
 ) -> pd.DataFrame:
-    found = {}
+    results = {}
     with TemporaryDirectory() as folder:
-        data, path = Path(folder, "demo.xlsx"), Path(folder, "export.xlsx")
-        settings = write_demo(data)
-        table = xlmodels.read_table(data, settings.sheet)
+        table = demo_table(Path(folder))
+        path = Path(folder, "export.xlsx")
         for learner in learners:
-            model = xlmodels.fit(table, target=settings.target, model=learner)
-            start = time.process_time()
-            path.write_bytes(export(model, "concrete", table[:rows]))
-            writing = time.process_time() - start
-            trusting, whole = np.min(
-                [[_seconds(path, mode) for mode in (False, True)] for _ in range(rounds)], axis=0
-            )
-            found[learner] = {
-                "Recalculate, s": whole - trusting,
-                "Start, open, recalculate and save, s": whole,
-                "Write, s": writing,
-                "File, MB": path.stat().st_size / 1e6,
-            }
-    return pd.DataFrame(found)
-
-
-def _seconds(path: Path, recalculate: bool) -> float:
-    before = os.times()
-    convert(path, "csv", recalculate)
-    after = os.times()
-    return (
-        after.children_user + after.children_system - before.children_user - before.children_system
-    )
+            model = xlmodels.fit(table, target=table.columns[-1], model=learner)
+            results[learner] = measure_export(model, table[:rows], path, rounds)
+    return pd.DataFrame(results)
 
 
 if __name__ == "__main__":

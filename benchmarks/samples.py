@@ -1,11 +1,9 @@
-"""Real and simulated training rows for the learners' benchmarks, and a stopwatch."""
+"""The rows that the benchmarks use: real ones from the reference tables, and simulated ones."""
 
 import json
 import os
-import time
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,50 +12,73 @@ from xlmodels.arrays import Ints
 from xlmodels.learn.sample import Sample
 from xlmodels.model.inputs import Input
 
-T = TypeVar("T")
+SIMULATED_INPUTS = 10
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One reference table, with the roles of its columns."""
+
+    name: str
+    rows: pd.DataFrame
+    target: str
+    inputs: list[str]
+    categories: list[str]
+
+    def sample(self) -> Sample:
+        """The table as a learner takes it."""
+        columns = tuple(self._input(name) for name in self.inputs)
+        raw = np.column_stack([column.read_column(self.rows[column.name]) for column in columns])
+        return Sample(columns, raw, self.rows[self.target].to_numpy(float))
+
+    def _input(self, name: str) -> Input:
+        if name not in self.categories:
+            return Input(name)
+        levels = self.rows[name].dropna().astype(str).unique()
+        return Input.category(name, sorted(levels))
 
 
 def tables_folder() -> Path:
     return Path(os.environ["XLMODELS_DATA"]) / "tables"
 
 
-def real() -> dict[str, tuple[Sample, Ints]]:
-    """Each reference table with its fixed random folds."""
+def reference_tables() -> dict[str, Reference]:
+    """Every reference table, by name."""
+    folder = tables_folder()
     tables = {}
-    for entry in json.loads((tables_folder() / "catalog.json").read_text(encoding="utf-8")):
-        frame = pd.read_csv(
-            tables_folder() / f"{entry['name']}.csv", keep_default_na=False, na_values=[""]
-        )
-        columns = tuple(
-            Input.category(name, sorted(frame[name].dropna().astype(str).unique()))
-            if name in entry["categorical"]
-            else Input(name)
-            for name in entry["inputs"]
-        )
-        raw = np.column_stack([column.read_column(frame[column.name]) for column in columns])
-        tables[entry["name"]] = (
-            Sample(columns, raw, frame[entry["target"]].to_numpy(float)),
-            frame["fold"].to_numpy(),
-        )
+    for entry in json.loads((folder / "catalog.json").read_text(encoding="utf-8")):
+        name = entry["name"]
+        # Only an empty cell is a blank. pandas would also take text such as "None" or "NA" for one.
+        rows = pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values=[""])
+        tables[name] = Reference(name, rows, entry["target"], entry["inputs"], entry["categorical"])
     return tables
 
 
-def simulated(rows: int, inputs: int = 10, seed: int = 0) -> Sample:
+def real() -> dict[str, tuple[Sample, Ints]]:
+    """Each reference table as a sample, with its fixed random folds."""
+    return {
+        name: (table.sample(), table.rows["fold"].to_numpy())
+        for name, table in reference_tables().items()
+    }
+
+
+def simulated(rows: int, seed: int = 0) -> Sample:
     """Friedman's first problem: five inputs matter, and the rest are idle."""
     random = np.random.default_rng(seed)
-    x = random.random((rows, inputs)).round(4)
+    x = random.random((rows, SIMULATED_INPUTS)).round(4)
     a, b, c, d, e = x.T[:5]
     y = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e + random.normal(size=rows)
-    return Sample(
-        tuple(Input.number(f"x{place}", values) for place, values in enumerate(x.T)), x, y
-    )
+    columns = tuple(Input.number(f"x{place}", values) for place, values in enumerate(x.T))
+    return Sample(columns, x, y)
 
 
-def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
-    """The result, and the least CPU seconds of the repeats."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return result, min(seconds)
+def simulated_table(rows: int, seed: int = 0) -> pd.DataFrame:
+    """The same rows as a user would have them: the inputs x0 to x9, and the target y."""
+    sample = simulated(rows, seed)
+    names = [column.name for column in sample.columns]
+    return pd.DataFrame(sample.raw, columns=names).assign(y=sample.y)
+
+
+def new_rows(rows: int) -> pd.DataFrame:
+    """Simulated inputs to predict for. They are not those that models are trained on."""
+    return simulated_table(rows, seed=1).drop(columns="y")

@@ -16,7 +16,8 @@ from sklearn.tree import DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
-from benchmarks.samples import real, timed
+from benchmarks.samples import real
+from benchmarks.timing import timed
 from xlmodels.arrays import Floats, Ints
 from xlmodels.learn.catalogue import learner
 from xlmodels.learn.preprocessing.encode import plain

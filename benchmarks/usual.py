@@ -8,6 +8,8 @@ from lightgbm import LGBMRegressor
 from scipy.stats import randint, uniform
 from sklearn.model_selection import KFold, RandomizedSearchCV, cross_val_predict
 
+# The search is the one that gave LightGBM's stored scores, as docs/accuracy.md describes it.
+DRAWS = 20
 FOLDS = KFold(5, shuffle=True, random_state=0)
 SEARCHED = {
     "num_leaves": randint(20, 201),
@@ -18,30 +20,29 @@ SEARCHED = {
 
 
 def search_lightgbm(x: pd.DataFrame, y: pd.Series, jobs: int = 1) -> LGBMRegressor:
-    untuned = LGBMRegressor(n_jobs=1, verbose=-1)
-    options = {
-        "n_iter": 20,
-        "scoring": "neg_mean_absolute_error",
-        "cv": FOLDS,
-        "random_state": 0,
-        "n_jobs": jobs,
-    }
-    return (
-        RandomizedSearchCV(untuned, SEARCHED, **options)
-        .fit(pd.get_dummies(x).to_numpy(float), y)
-        .best_estimator_
+    """The best LightGBM of a random search, refitted to all the rows."""
+    search = RandomizedSearchCV(
+        LGBMRegressor(n_jobs=1, verbose=-1),
+        SEARCHED,
+        n_iter=DRAWS,
+        scoring="neg_mean_absolute_error",
+        cv=FOLDS,
+        random_state=0,
+        n_jobs=jobs,
     )
+    search.fit(pd.get_dummies(x).to_numpy(float), y)
+    return search.best_estimator_
 
 
 def train(book: str, saved: str) -> None:
+    """Search for a model of the column y, add a sheet of its held-out predictions, and save it."""
     table = pd.read_excel(book, engine="openpyxl")
-    x, y = table.drop(columns="y"), table["y"]
+    x = table.drop(columns="y")
+    y = table["y"]
     model = search_lightgbm(x, y, jobs=-1)
-    rows = pd.DataFrame(
-        {"Observed": y, "Predicted": cross_val_predict(model, x, y, cv=FOLDS, n_jobs=-1)}
-    )
-    with pd.ExcelWriter(book, engine="openpyxl", mode="a") as writer:
-        rows.to_excel(writer, sheet_name="Rows")
+    predicted = cross_val_predict(model, x, y, cv=FOLDS, n_jobs=-1)
+    with pd.ExcelWriter(book, engine="openpyxl", mode="a", if_sheet_exists="replace") as writer:
+        pd.DataFrame({"Observed": y, "Predicted": predicted}).to_excel(writer, sheet_name="Rows")
     joblib.dump(model, saved)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from openpyxl import load_workbook
 
-from benchmarks.recalculation import convert
+from benchmarks.libreoffice import convert
 from tests.office import need_libreoffice
 
 FALSE = -987654321
