@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
-# For the test workers and the programs that they start, whose libraries would otherwise fight over the cores.
+# The test workers, and the programs that they start, would otherwise fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def reference():
-    """The folder of other people's real data (tables/, sheets/, workbooks/), which is not part of this project."""
+    """The folder of other people's tables/, sheets/ and workbooks/, outside this project."""
     folder = Path(os.environ.get("XLMODELS_DATA", ""))
     if not (folder / "tables").is_dir():
         pytest.skip("set XLMODELS_DATA to the reference data folder")

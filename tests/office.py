@@ -6,5 +6,8 @@ import pytest
 
 def need_libreoffice():
     """Skips the test where LibreOffice is absent, but never in CI."""
-    if not shutil.which("soffice"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("LibreOffice is not installed")
+    if shutil.which("soffice"):
+        return
+    if os.environ.get("CI"):
+        pytest.fail("LibreOffice is not installed")
+    pytest.skip("LibreOffice is not installed")

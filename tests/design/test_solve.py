@@ -15,10 +15,18 @@ from xlmodels.model.forms.kernel import Kernel
 from xlmodels.model.forms.rules.rules import Rules
 from xlmodels.model.intervals import Normal
 
+FIRST_INPUT = Number(0)
 
-def stairs(cuts, heights, feature=Number(0)):  # noqa: B008
+
+def stairs(cuts, heights, feature=FIRST_INPUT):
+    """A function of one feature, which steps from one height to the next at each cut."""
     edges = np.array([-np.inf, *cuts, np.inf])[:, None]
-    rules = Rules(edges[:-1], edges[1:], np.array(heights, float), np.zeros(len(heights), np.int64))
+    rules = Rules(
+        lower=edges[:-1],
+        upper=edges[1:],
+        values=np.array(heights, float),
+        trees=np.zeros(len(heights), np.int64),
+    )
     return Predictor(Encoding((feature,)), rules)
 
 
@@ -39,18 +47,19 @@ def test_the_level_is_one_sided():
 def test_the_first_step_that_reaches_is_found_however_narrow(places, random):
     cuts = sorted(place / 10**7 for place in places)
     heights = [random.random() for _ in range(len(cuts) + 1)]
-    model, target = model_of(stairs(cuts, heights), "a"), random.choice(heights)
-    first = next(at for at, height in enumerate(heights) if height >= target)
+    model = model_of(stairs(cuts, heights), "a")
+    target = random.choice(heights)
+    first = next(step for step, height in enumerate(heights) if height >= target)
     found = smallest(model, [None], 0, target)
     assert found == pytest.approx([0, *cuts][first], rel=2e-11)
-    assert (
-        model.predict([float(f"{found:.15g}")])[0] >= target
-    )  # as Excel shows it, and a user would type it
+    as_excel_shows_it = float(f"{found:.15g}")
+    assert model.predict([as_excel_shows_it])[0] >= target
 
 
 def test_steps_in_a_ratio_inside_a_blend():
-    logs = tuple(Number(at, low=1e-9, log=True) for at in range(2))
-    spike = stairs(np.log([1.5, 1.500001]), [0, 8, 0], Combination(logs, (1.0, -1.0)))
+    logs = tuple(Number(place, low=1e-9, log=True) for place in range(2))
+    log_ratio = Combination(logs, weights=(1.0, -1.0))
+    spike = stairs(np.log([1.5, 1.500001]), [0, 8, 0], log_ratio)
     model = model_of(Blend((spike, line(0.1, 0).fitted), (0.5, 0.5)), "ab")
     assert smallest(model, [None, 2.0], 0, 4.0) == pytest.approx(3, rel=1e-10)
     assert smallest(model, [6.0, None], 1, 4.0) == pytest.approx(6 / 1.500001, rel=1e-10)
@@ -58,13 +67,19 @@ def test_steps_in_a_ratio_inside_a_blend():
 
 def test_steps_in_the_interval_s_width_count_too():
     band = Normal(mean=0.0, sd=1.0, spread=stairs([4.0001, 4.0002], [9, 0.001, 9]))
-    assert smallest(model_of(line(1).fitted, "a", band), [None], 0, 3.0, 0.95) == pytest.approx(
-        4.0001, rel=1e-10
-    )
+    model = model_of(line(1).fitted, "a", band)
+    assert smallest(model, [None], 0, 3.0, 0.95) == pytest.approx(4.0001, rel=1e-10)
 
 
 def test_a_smooth_peak_that_barely_reaches_between_grid_points():
-    bump = Kernel("gauss", np.array([[3.3333]]), np.ones(1), np.ones(1), np.zeros(1), 0.0)
+    bump = Kernel(
+        "gauss",
+        centres=np.array([[3.3333]]),
+        scales=np.ones(1),
+        weights=np.ones(1),
+        trend=np.zeros(1),
+        intercept=0.0,
+    )
     model = model_of(Predictor(plain(1), bump), "a")
     assert smallest(model, [None], 0, math.exp(-1e-8)) == pytest.approx(3.3332, abs=1e-8)
     assert math.isnan(smallest(model, [None], 0, 1 + 1e-12))
@@ -72,8 +87,10 @@ def test_a_smooth_peak_that_barely_reaches_between_grid_points():
 
 def test_in_cells_the_varied_input_may_be_absent_and_other_faults_still_count():
     book = library_of(m=line(2, 1), graded=graded())
-    (first,), (second,) = call("XM_SOLVE", book, "m", (("b",), (2.0,), (None,)), "A", 8.0)
-    assert first == pytest.approx(3) and math.isnan(second)
+    only_b = (("b",), (2.0,), (None,))
+    [solved], [blank] = call("XM_SOLVE", book, "m", only_b, "A", 8.0)
+    assert solved == pytest.approx(3)
+    assert math.isnan(blank)
     assert call("XM_SOLVE", book, "graded", (None, 1.0), "a", 104.0) == [[pytest.approx(4)]]
     for name, target in (("grade", 1.0), ("nothing", 1.0), ("a", "")):
         assert call("XM_SOLVE", book, "graded", (1.0, 1.0), name, target) == [[ErrorResult.VALUE]]

@@ -19,8 +19,16 @@ QUICK = {"recipe": "standard", "models": ("linear",)}
 
 
 def new(name, folder):
-    (path := folder / f"{name}.xlsx").write_bytes(template_bytes(name))
+    path = folder / f"{name}.xlsx"
+    path.write_bytes(template_bytes(name))
     return path
+
+
+def simulated_input(column, share, row):
+    if column.choices:
+        return column.choices[row % len(column.choices)]
+    _, most = column.limits or (0, 1)
+    return share * most
 
 
 def simulate(template, book):
@@ -29,41 +37,54 @@ def simulate(template, book):
     for row in range(40):
         shares = random.uniform(0.1, 0.4, len(template.inputs))
         inputs = [
-            column.choices[row % 3] if column.choices else share * (column.limits or (0, 1))[1]
+            simulated_input(column, share, row)
             for column, share in zip(template.inputs, shares, strict=True)
         ]
         results = 100 * shares[:3].sum() + random.normal(0, 3, len(template.targets))
         targets = [result if row < 40 - 5 * place else None for place, result in enumerate(results)]
-        book["Data"].append([*inputs, *targets, None, None if row else "yes"])
+        reference = None
+        leave_out = "yes" if row == 0 else None
+        book["Data"].append([*inputs, *targets, reference, leave_out])
 
 
 def test_the_demo_holds_yehs_tests_with_units_and_credit(tmp_path):
-    write_demo(path := tmp_path / "concrete.xlsx")
-    [settings] = read_studies(path)
+    path = tmp_path / "concrete.xlsx"
+    write_demo(path)
     assert_sound(path)
+    [settings] = read_studies(path)
     table = read(path)
-    assert table.frame.shape == (1030, 9) and len(table.units) == 9 and not table.problems
+    assert table.frame.shape == (1030, 9)
+    assert len(table.units) == 9
+    assert not table.problems
     assert table.frame[settings.target].mean() == pytest.approx(35.818, abs=1e-3)
     assert "I-Cheng Yeh" in str(values(path, "Data")[1])
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
-def test_a_template_is_empty_and_trains_once_it_is_filled(name, tmp_path):
-    template, path = TEMPLATES[name], new(name, tmp_path)
+def test_a_template_is_empty(name, tmp_path):
+    path = new(name, tmp_path)
     assert_sound(path)
     assert len(values(path, "Data")) == 1
     with pytest.raises(InputError):
         training.train(FileHost(path))
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_a_template_trains_once_it_is_filled(name, tmp_path):
+    template = TEMPLATES[name]
+    path = new(name, tmp_path)
     edit(path, lambda book: simulate(template, book))
     studies = read_studies(path)
     assert [study.name for study in studies] == list(template.targets)
+
     last = studies[-1].name
     [trained] = training.train(FileHost(path), {"name": last, **QUICK})
     assert_sound(path)
     assert trained.model.inputs == [column.header for column in template.inputs]
     assert len(trained.tables["rows"]) == 39 - 5 * (len(studies) - 1)
     made = {sheet for sheet in sheet_names(path) if sheet.startswith(f"{last} ")}
-    assert made and made <= {sheet.of(last) for sheet in StudySheet}
+    assert made
+    assert made <= {sheet.of(last) for sheet in StudySheet}
 
 
 def test_the_published_equation_gives_the_papers_numbers():
@@ -71,7 +92,8 @@ def test_the_published_equation_gives_the_papers_numbers():
     rows = [[2, 400, 600, 65, 45, 50], [1.95, 416.01, 386.67, 66.67, 47.31, 48.97]]
     assert model.predict(rows) == pytest.approx([50.16, 68.74], abs=0.005)
     assert model.interval(rows)[0] == pytest.approx([50.16 + 1.56 - 12.10, 50.16 + 1.56 + 12.10])
-    assert np.isnan(model.predict([2, 400, 600, 0.65, 0.45, 50])).all()
+    fractions_for_percent = [2, 400, 600, 0.65, 0.45, 50]
+    assert np.isnan(model.predict(fractions_for_percent)).all()
 
 
 def test_the_templates_worked_example_is_stored_with_a_calculator(tmp_path):
@@ -84,14 +106,17 @@ def test_the_templates_worked_example_is_stored_with_a_calculator(tmp_path):
 
 
 def test_a_template_trains_the_results_that_it_has_by_reference(tmp_path):
-    def fill(book):
+    def fill_with_flexural_results_of_eight_papers(book):
         simulate(TEMPLATES["rac-fire"], book)
-        for at, row in enumerate(book["Data"].iter_rows(min_row=2)):
-            for result in (6, 8, 9):
-                row[result].value = None
-            row[10].value = f"Paper {at // 5}"
+        headers, *rows = book["Data"].iter_rows()
+        for place, row in enumerate(rows):
+            cells = {header.value: cell for header, cell in zip(headers, row, strict=True)}
+            for header in ("Compressive (%)", "Splitting tensile (%)", "Elastic modulus (%)"):
+                cells[header].value = None
+            cells["Reference"].value = f"Paper {place // 5}"
 
-    edit(path := new("rac-fire", tmp_path), fill)
+    path = new("rac-fire", tmp_path)
+    edit(path, fill_with_flexural_results_of_eight_papers)
     trained = training.train(FileHost(path), QUICK, jobs=1)
-    assert [bool(each.model) for each in trained] == [False, True, False, False]
+    assert [bool(study.model) for study in trained] == [False, True, False, False]
     assert "studies" in trained[1].verdict[0]

@@ -30,18 +30,23 @@ def by_definition(fitted, row, background):
 
 
 def assert_exact(fitted, raw):
-    rows, background = raw[2:6], raw[10:22]
+    rows = raw[2:6]
+    background = raw[10:22]
     expected = [by_definition(fitted, row, background) for row in rows]
     np.testing.assert_allclose(fitted.contributions(rows, background), expected, atol=1e-9)
 
 
+def by_enumeration(fitted, rows, background):
+    """The exact values of ten inputs, from every subset of them."""
+    return shapley_by_trial(fitted, rows, background, np.arange(10), 2**10)
+
+
 @pytest.fixture(scope="module")
 def wide():
+    """Ten inputs, of which the first five interact."""
     x = np.random.default_rng(0).random((200, 10)).round(1)
-    return numbers(
-        x,
-        10 * x[:, 0] * x[:, 1] * x[:, 2] + 4 * np.sin(6 * x[:, 3]) * x[:, 4] + x[:, 5:].sum(axis=1),
-    )
+    a, b, c, d, e = x.T[:5]
+    return numbers(x, 10 * a * b * c + 4 * np.sin(6 * d) * e + x[:, 5:].sum(axis=1))
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
@@ -62,18 +67,19 @@ def test_links_blends_and_combined_features(link):
 
 @pytest.mark.parametrize("name", ["m5p", "lightgbm"])
 def test_the_closed_form_equals_enumeration(name, wide):
-    fitted, rows, background = learner(name).fit(wide, 0), wide.raw[:3], wide.raw[-8:]
-    expected = shapley_by_trial(fitted, rows, background, np.arange(10), 2**10)
+    fitted = learner(name).fit(wide, 0)
+    rows = wide.raw[:3]
+    background = wide.raw[-8:]
+    expected = by_enumeration(fitted, rows, background)
     np.testing.assert_allclose(fitted.contributions(rows, background)[:, 1:], expected, atol=1e-10)
 
 
 def test_a_forest_matches_the_shap_package(wide):
     shap = pytest.importorskip("shap")
     library = RandomForestRegressor(10, random_state=0).fit(wide.raw, wide.y)
-    rows, background = (
-        wide.raw[:20] + 0.013,
-        wide.raw[-32:] + 0.013,
-    )  # shap rounds thresholds to float32
+    off_thresholds = wide.raw + 0.013  # since shap rounds thresholds to float32
+    rows = off_thresholds[:20]
+    background = off_thresholds[-32:]
     explainer = shap.TreeExplainer(library, background, feature_perturbation="interventional")
     ours = Predictor(plain(wide), forest_rules(library, 10)).contributions(rows, background)
     np.testing.assert_allclose(ours[:, 1:], explainer.shap_values(rows), atol=1e-6)
@@ -82,11 +88,16 @@ def test_a_forest_matches_the_shap_package(wide):
 
 @pytest.mark.parametrize("name", ["svr", "mlp", "adaboost"])
 def test_sampled_values_are_close_sum_exactly_and_do_not_depend_on_other_rows(name, wide):
-    fitted, rows, background = learner(name).fit(wide, 0), wide.raw[:4], wide.raw[-32:]
+    fitted = learner(name).fit(wide, 0)
+    rows = wide.raw[:4]
+    background = wide.raw[-32:]
     values = fitted.contributions(rows, background)
-    errors = values[:, 1:] - shapley_by_trial(fitted, rows, background, np.arange(10), 2**10)
+    errors = values[:, 1:] - by_enumeration(fitted, rows, background)
     assert 1e-9 < errors.std() < 0.02 * wide.y.std()
     np.testing.assert_allclose(values.sum(axis=1), fitted(rows), rtol=1e-12)
-    np.testing.assert_allclose(fitted.contributions(rows[3:], background)[0], values[3], atol=1e-12)
-    assert not fitted.contributions(rows[:1], rows[:1])[0, 1:].any()
+
+    [last_alone] = fitted.contributions(rows[3:], background)
+    np.testing.assert_allclose(last_alone, values[3], atol=1e-12)
+    [against_itself] = fitted.contributions(rows[:1], rows[:1])
+    assert not against_itself[1:].any()
     assert fitted.contributions(rows[:0], background).shape == (0, 11)

@@ -69,9 +69,8 @@ def test_a_row_a_little_outside_gives_a_number_and_a_reason(model):
 
 
 def test_a_blank_is_taken_where_training_had_some_and_is_not_zero(model):
-    blank, empty_text, usual = model.predict(
-        [[500, 450, cover, "None"] for cover in (None, " ", 35)]
-    )
+    rows = [[500, 450, cover, "None"] for cover in (None, " ", 35)]
+    blank, empty_text, usual = model.predict(rows)
     assert blank == empty_text == pytest.approx(usual, abs=3)
 
 
@@ -85,10 +84,8 @@ def test_categories_match_whatever_their_spelling(model):
 def test_an_untested_combination_is_noticed_and_names_the_nearest_rows(model):
     row = [[1100, 250, 30, "None"]]
     assert np.isfinite(model.predict(row)).all()
-    assert (
-        f"far from all tested ones (nearest rows: {model.nearest(row)[0][0]},"
-        in model.check(row)[0]
-    )
+    nearest = model.nearest(row)[0][0]
+    assert f"far from all tested ones (nearest rows: {nearest}," in model.check(row)[0]
 
 
 def test_a_frame_is_matched_by_name_and_left_unchanged(model):
@@ -96,9 +93,8 @@ def test_a_frame_is_matched_by_name_and_left_unchanged(model):
         {"note": "x", "GRADE ": "None", "cover": [30.0, 1e9], "d": 450.0, "h": 500.0}
     )
     before = frame.copy()
-    assert model.predict(frame)[0] == pytest.approx(
-        model.predict([500, 450, 30, "None"])[0], rel=1e-12
-    )
+    [in_order] = model.predict([500, 450, 30, "None"])
+    assert model.predict(frame)[0] == pytest.approx(in_order, rel=1e-12)
     pd.testing.assert_frame_equal(frame, before)
 
 
@@ -148,9 +144,8 @@ def test_limits_tell_a_small_step_from_a_unit_slip(tested, accepted, refused):
 
 def test_a_cell_that_could_not_be_read_is_not_taken_for_a_blank(model, tmp_path):
     path = tmp_path / "rows.csv"
-    path.write_text(
-        "h,d,cover,grade\n500,450,30,None\n500,450,,None\n500,450,#REF!,None\n", encoding="utf-8"
-    )
+    lines = ["h,d,cover,grade", "500,450,30,None", "500,450,,None", "500,450,#REF!,None"]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
     with pytest.warns(UserWarning, match="C4"):
         table = xlmodels.read_table(path)
     for rows in (table, table.to_numpy().tolist()):

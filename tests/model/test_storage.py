@@ -20,6 +20,7 @@ ROWS = [[0.2, 0.7, "x"], [0.9, None, "y"]]
 
 @pytest.fixture(scope="module")
 def content():
+    """The file of a model with a category and blanks."""
     random = np.random.default_rng(0)
     table = pd.DataFrame(
         {"a": random.random(60), "b": random.random(60), "kind": random.choice(["x", "y"], 60)}
@@ -41,25 +42,31 @@ def rewritten(content, change):
 
 
 def places(node):
-    for key in (
-        node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()
-    ):
+    """Where each value in a JSON document is: its dict or list, and its key there."""
+    if not isinstance(node, dict | list):
+        return
+    keys = node if isinstance(node, dict) else range(len(node))
+    for key in keys:
         yield node, key
         yield from places(node[key])
 
 
 def test_a_model_survives_saving_byte_for_byte(content, tmp_path):
-    Model.from_bytes(content).save(tmp_path / "new" / "m.xlmodel")
-    assert (tmp_path / "new" / "m.xlmodel").read_bytes() == content
-    assert np.isfinite(xlmodels.load(tmp_path / "new" / "m.xlmodel").interval(ROWS)).all()
+    path = tmp_path / "new" / "m.xlmodel"
+    Model.from_bytes(content).save(path)
+    assert path.read_bytes() == content
+    assert np.isfinite(xlmodels.load(path).interval(ROWS)).all()
 
 
 def test_predicting_imports_no_heavy_library(content, tmp_path):
-    (tmp_path / "m.xlmodel").write_bytes(content)
-    script = f"import sys, xlmodels; m = xlmodels.load(sys.argv[1]); m.interval({ROWS}); print(*sys.modules)"
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", script, tmp_path / "m.xlmodel"], text=True
-    ).split()
+    path = tmp_path / "m.xlmodel"
+    path.write_bytes(content)
+    script = f"""
+import sys, xlmodels
+xlmodels.load(sys.argv[1]).interval({ROWS})
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
     assert not {"pandas", "scipy", "sklearn", "lightgbm", "openpyxl"} & set(loaded)
 
 
@@ -75,8 +82,9 @@ def test_a_pickle_is_refused_unopened(tmp_path):
 
 
 def test_a_later_format_asks_for_an_upgrade(content):
+    later = rewritten(content, lambda document: document.update(version=99))
     with pytest.raises(InputError, match="Upgrade xlmodels"):
-        Model.from_bytes(rewritten(content, lambda document: document.update(version=99)))
+        Model.from_bytes(later)
 
 
 def test_a_missing_file_is_named(tmp_path):
@@ -94,16 +102,17 @@ def test_a_truncated_file_is_refused(content, share):
 @given(data=st.data(), flip=st.integers(1, 255))
 def test_a_changed_byte_is_refused_or_harmless(content, data, flip):
     damaged = bytearray(content)
-    damaged[data.draw(st.integers(0, len(content) - 1))] ^= flip
+    place = data.draw(st.integers(0, len(content) - 1))
+    damaged[place] ^= flip
     with suppress(InputError):
         assert Model.from_bytes(bytes(damaged)).to_bytes() == content
 
 
+ODD_VALUES = [None, -1, 10**6, 10**400, 0.5, "os.system", "inf", [], {}, [[]], True]
+
+
 @settings(max_examples=200)
-@given(
-    data=st.data(),
-    value=st.sampled_from([None, -1, 10**6, 10**400, 0.5, "os.system", "inf", [], {}, [[]], True]),
-)
+@given(data=st.data(), value=st.sampled_from(ODD_VALUES))
 def test_an_edited_document_is_refused_or_still_a_working_model(content, data, value):
     def edit(document):
         found = list(places(document))
