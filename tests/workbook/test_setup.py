@@ -43,13 +43,18 @@ FULL = Settings(
 
 @pytest.fixture
 def path(tmp_path):
+    """A workbook whose setup sheet lists one study, in row 6."""
     path = workbook(tmp_path / "book.xlsx", Data=[HEADERS, [1, 2, 3, 4, 5], [2, 3, 4, 5, 6]])
     update.list_study(FileHost(path), Settings("beam", "Data", "y"))
     return path
 
 
 def type_in(path, **cells):
-    edit(path, lambda book: [book["xlmodels"].__setitem__(*cell) for cell in cells.items()])
+    def change(book):
+        for address, value in cells.items():
+            book["xlmodels"][address] = value
+
+    edit(path, change)
 
 
 def test_every_setting_has_a_column_and_comes_back(path):
@@ -76,18 +81,16 @@ def test_the_datas_header_tells_separators_from_names(path, typed):
 
 
 def test_a_row_needs_only_a_target_and_is_read_loosely(path):
-    type_in(
-        path,
-        C8="Shear (kN)",
-        G8="Hybrid ",
-        H8="M5P, svr",
-        O8=100.0,
-        P8="Yes",
-        A10="a remark",
-        T11="another",
-    )
+    type_in(path, C8="Shear (kN)", G8="Hybrid ", H8="M5P, svr", O8=100.0, P8="Yes")
+    type_in(path, A10="a remark", T11="another")
     typed = Settings(
-        "Shear", None, "Shear (kN)", recipe="hybrid", models=("m5p", "svr"), draws=100, smoter=True
+        name="Shear",
+        sheet=None,
+        target="Shear (kN)",
+        recipe="hybrid",
+        models=("m5p", "svr"),
+        draws=100,
+        smoter=True,
     )
     assert read_studies(path)[1:] == [typed]
 
@@ -117,15 +120,10 @@ def test_a_bad_cell_is_named(path, cells, message):
 def test_recording_a_study_loses_nothing_that_was_typed(path, tmp_path):
     def annotate(book):
         sheet = book["xlmodels"]
-        sheet["T6"], sheet["V2"], sheet["C7"], sheet["G7"], sheet["T8"] = (
-            "note",
-            "=Data!A2*2",
-            "fc",
-            "slip",
-            "below",
-        )
-        sheet["A6"].comment, sheet["T6"].font = Comment("checked", "me"), Font(italic=True)
+        sheet["A6"].comment = Comment("checked", "me")
+        sheet["T6"].font = Font(italic=True)
 
+    type_in(path, T6="note", V2="=Data!A2*2", C7="fc", G7="slip", T8="below")
     edit(path, annotate)
     [path] = resaved(tmp_path / "again", path)
     for settings in (Settings("beam", "Data", "y", seed=3), Settings("new", "Data", "b")):
@@ -134,16 +132,16 @@ def test_recording_a_study_loses_nothing_that_was_typed(path, tmp_path):
     sheet = openpyxl.load_workbook(path)["xlmodels"]
     expected = {"T6": "note", "V2": "=Data!A2*2", "G7": "slip", "T8": "below", "S6": 3, "A9": "new"}
     assert {address: sheet[address].value for address in expected} == expected
-    assert sheet["A6"].comment.text == "checked" and sheet["T6"].font.italic
-    assert (
-        sheet["A9"].fill.fgColor.rgb.endswith("FFF9E5")
-        and len(sheet.data_validations.dataValidation) > 10
-    )
+    assert sheet["A6"].comment.text == "checked"
+    assert sheet["T6"].font.italic
+    assert sheet["A9"].fill.fgColor.rgb.endswith("FFF9E5")
+    assert len(sheet.data_validations.dataValidation) > 10
 
 
 def test_a_deleted_column_comes_back_when_it_is_needed(path):
     edit(path, lambda book: book["xlmodels"].delete_cols(5, 2))
-    update.list_study(FileHost(path), settings := Settings("beam", "Data", "y", group="b"))
+    settings = Settings("beam", "Data", "y", group="b")
+    update.list_study(FileHost(path), settings)
     assert read_studies(path) == [settings]
 
 
@@ -164,6 +162,9 @@ def test_any_text_gives_a_valid_name(text):
 
 def test_a_derived_name_never_takes_the_place_of_another_study(path):
     assert study_name("Compressive strength 28 d (MPa)") == "Compre_streng_28_d"
-    update.list_study(host := FileHost(path), Settings("D", "Data", "D"))
-    asked = [("Data", "D"), ("Data", "d"), ("Other", "D")]
-    assert [update.name_for(host.snapshot(), *study) for study in asked] == ["D", "d_2", "D_2"]
+    host = FileHost(path)
+    update.list_study(host, Settings("D", "Data", "D"))
+    snapshot = host.snapshot()
+    assert update.name_for(snapshot, "Data", "D") == "D"
+    assert update.name_for(snapshot, "Data", "d") == "d_2"
+    assert update.name_for(snapshot, "Other", "D") == "D_2"

@@ -19,18 +19,10 @@ RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operat
 
 
 def cells(*rules, band=()):
-    """The first rule is in row 9."""
-    return [
-        TARGET,
-        ("V", "kN", *band),
-        (),
-        INPUTS,
-        ("MT", "°C", 20, 800),
-        ("ET", "h", 0, 4),
-        (),
-        RULES,
-        *rules,
-    ]
+    """A sheet with a typed-in model. The first rule is in row 9."""
+    target = [TARGET, ("V", "kN", *band)]
+    inputs = [INPUTS, ("MT", "°C", 20, 800), ("ET", "h", 0, 4)]
+    return [*target, (), *inputs, (), RULES, *rules]
 
 
 @pytest.mark.parametrize(
@@ -44,15 +36,17 @@ def cells(*rules, band=()):
     ],
 )
 def test_equations_as_papers_print_them(text, constant, slopes):
-    found, coefficients = notation.parse_equation(text, NAMES, "V")
-    assert (found, coefficients.tolist()) == (constant, [slopes.get(name, 0) for name in NAMES])
+    found_constant, found_slopes = notation.parse_equation(text, NAMES, "V")
+    assert found_constant == constant
+    assert found_slopes.tolist() == [slopes.get(name, 0) for name in NAMES]
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "", "2ET 3MT", "2ET*MT", "ET²", "10²ET", "ET^2", "1,5ET", "2ET +", "2ETA", "2(ET + 1)", "ET/2", "1 + 2", "2*",
-        "ET + 2ET", "2E+120", "ln(V) = 2ET", "V/d = 2ET", "9*10^999", "__import__('os').getcwd()", "#NAME?",
+        "", "2ET 3MT", "2ET*MT", "ET²", "10²ET", "ET^2", "1,5ET", "2ET +", "2ETA", "2(ET + 1)",
+        "ET/2", "1 + 2", "2*", "ET + 2ET", "2E+120", "ln(V) = 2ET", "V/d = 2ET", "9*10^999",
+        "__import__('os').getcwd()", "#NAME?",
     ],
 )  # fmt: skip
 def test_anything_else_is_refused(text):
@@ -60,22 +54,29 @@ def test_anything_else_is_refused(text):
         notation.parse_equation(text, NAMES, "V")
 
 
+CONSTANT = ""
+PLAIN_NAMES = NAMES[:-1]  # without E, since 2E+120 could be one number
+
+
 @given(
-    st.dictionaries(st.sampled_from(["", *NAMES[:-1]]), st.floats(-1e9, 1e9), min_size=1),
+    st.dictionaries(st.sampled_from([CONSTANT, *PLAIN_NAMES]), st.floats(-1e9, 1e9), min_size=1),
     st.sampled_from(["", " ", "*", " × "]),
 )
 def test_a_printed_equation_parses_to_its_numbers(terms, times):
-    text = " ".join(f"{value:+}{times * bool(name)}{name}" for name, value in terms.items())
-    constant, slopes = notation.parse_equation(text, NAMES[:-1], "V")
-    assert [constant, *slopes] == [terms.get(name, 0) for name in ["", *NAMES[:-1]]]
+    def printed(name, value):
+        return f"{value:+}" if name == CONSTANT else f"{value:+}{times}{name}"
+
+    text = " ".join(printed(name, value) for name, value in terms.items())
+    constant, slopes = notation.parse_equation(text, PLAIN_NAMES, "V")
+    assert constant == terms.get(CONSTANT, 0)
+    assert slopes.tolist() == [terms.get(name, 0) for name in PLAIN_NAMES]
+
+
+PIECES = st.sampled_from([*"+-*/=<>.,e(²019 ", "ET", "F", "and", "10^", "≤"])
 
 
 @settings(max_examples=300)
-@given(
-    st.lists(st.sampled_from([*"+-*/=<>.,e(²019 ", "ET", "F", "and", "10^", "≤"]), max_size=9).map(
-        "".join
-    )
-)
+@given(st.lists(PIECES, max_size=9).map("".join))
 def test_any_text_gives_numbers_or_a_message(text):
     with contextlib.suppress(InputError):
         assert np.isfinite(np.append(*notation.parse_equation(text, NAMES, "V"))).all()
@@ -85,13 +86,14 @@ def test_any_text_gives_numbers_or_a_message(text):
 
 @given(st.sampled_from(list(RELATIONS)), st.floats(-1e6, 1e6), st.booleans())
 def test_bounds_are_exact(relation, bound, mirrored):
-    lower, upper = notation.parse_condition(
-        f"{bound} {relation} x" if mirrored else f"x {relation} {bound}", ["x"]
-    )
+    text = f"{bound} {relation} x" if mirrored else f"x {relation} {bound}"
+    lower, upper = notation.parse_condition(text, ["x"])
+    holds = RELATIONS[relation]
     for x in (math.nextafter(bound, -math.inf), bound, math.nextafter(bound, math.inf)):
-        assert ((lower < [x, -x]) & (upper >= [x, -x])).all() == RELATIONS[relation](
-            *((bound, x) if mirrored else (x, bound))
-        )
+        expected = holds(bound, x) if mirrored else holds(x, bound)
+        # The bounds are on x and on -x, so that either end can be strict.
+        is_inside = ((lower < [x, -x]) & (upper >= [x, -x])).all()
+        assert is_inside == expected
 
 
 def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
@@ -106,7 +108,8 @@ def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
         Data=[["Condition", "y"], ["dry", 1]],
     )
     book = snapshot(path)
-    assert book.typed_cells("Data") is book.typed_cells("Data!A1:B2") is None
+    assert book.typed_cells("Data") is None
+    assert book.typed_cells("Data!A1:B2") is None
     model = Model.from_bytes(typed_model(book.typed_cells("paper"), "Paper").to_bytes())
     rows = [[399.5, 3], [400, 2], [400, 2.5], [10, 1]]
     assert model.predict(rows).tolist() == [400.5, 2, 7.5, 11]
@@ -118,13 +121,10 @@ def test_a_sheet_of_rules_is_a_model_like_any_other(tmp_path):
 
 def test_strict_bounds_keep_the_typed_numbers_since_a_sheet_compares_15_digits():
     model = typed_model(cells(("MT < 400.1", 1), ("MT = 400.1", 2), ("MT > 400.1", 3)), "Paper")
-    assert model.predict(
-        [[math.nextafter(400.1, side), 1] for side in (0, 400.1, 900)]
-    ).tolist() == [1, 2, 3]
-    assert set(np.abs([model.fitted.form.lower, model.fitted.form.upper]).ravel()) == {
-        400.1,
-        np.inf,
-    }
+    rows = [[math.nextafter(400.1, side), 1] for side in (0, 400.1, 900)]
+    assert model.predict(rows).tolist() == [1, 2, 3]
+    rules = model.fitted.form
+    assert set(np.abs([rules.lower, rules.upper]).ravel()) == {400.1, np.inf}
 
 
 @pytest.mark.parametrize(
@@ -142,28 +142,40 @@ def test_strict_bounds_keep_the_typed_numbers_since_a_sheet_compares_15_digits()
     ],
 )
 def test_gaps_and_overlaps_are_refused_at_their_cell(conditions, message):
+    rules = [(condition, 1) for condition in conditions]
     with pytest.raises(InputError, match=message):
-        typed_model(cells(*((condition, 1) for condition in conditions)), "Paper")
+        typed_model(cells(*rules), "Paper")
+
+
+RANGES = {"MT": (20, 800), "ET": (0, 4)}
+
+
+def random_leaves(data):
+    """The ranges of the inputs in each leaf of a tree, which is grown by halving leaves."""
+    leaves = [RANGES]
+    for _ in range(data.draw(st.integers(1, 6))):
+        leaf = leaves.pop(data.draw(st.integers(0, len(leaves) - 1)))
+        name = data.draw(st.sampled_from(["MT", "ET"]))
+        low, high = leaf[name]
+        middle = (low + high) / 2
+        leaves += [leaf | {name: (low, middle)}, leaf | {name: (middle, high)}]
+    return leaves
+
+
+def condition_of(leaf):
+    """An upper end belongs to the next leaf, unless it ends the input's whole range."""
+    clauses = []
+    for name, (low, high) in leaf.items():
+        _, most = RANGES[name]
+        relation = "<=" if high == most else "<"
+        clauses.append(f"{low} <= {name} {relation} {high}")
+    return " and ".join(clauses)
 
 
 @given(st.data())
 def test_any_tree_is_accepted_and_none_with_a_leaf_missing(data):
-    leaves = [{"MT": (20, 800), "ET": (0, 4)}]
-    for _ in range(data.draw(st.integers(1, 6))):
-        leaf, name = (
-            leaves.pop(data.draw(st.integers(0, len(leaves) - 1))),
-            data.draw(st.sampled_from(["MT", "ET"])),
-        )
-        low, high = leaf[name]
-        leaves += [leaf | {name: (low, (low + high) / 2)}, leaf | {name: ((low + high) / 2, high)}]
-    texts = [
-        " and ".join(
-            f"{low} <= {name} {'<=' if high in (800, 4) else '<'} {high}"
-            for name, (low, high) in leaf.items()
-        )
-        for leaf in leaves
-    ]
-    rules = [(text, place) for place, text in enumerate(texts)]
+    leaves = random_leaves(data)
+    rules = [(condition_of(leaf), place) for place, leaf in enumerate(leaves)]
     corners = [[leaf["MT"][0], leaf["ET"][0]] for leaf in leaves]
     assert typed_model(cells(*rules), "Paper").predict(corners).tolist() == list(range(len(leaves)))
     del rules[data.draw(st.integers(0, len(rules) - 1))]

@@ -12,6 +12,7 @@ from openpyxl.worksheet.table import Table
 from tests.stored import change, read_models, read_studies
 from tests.workbook.support import (
     assert_sound,
+    changed_parts,
     edit,
     parts,
     patch,
@@ -19,6 +20,8 @@ from tests.workbook.support import (
     study,
     train,
     values,
+    with_prefixes,
+    with_results,
     workbook,
 )
 from xlmodels.errors import InputError
@@ -32,53 +35,57 @@ def path(tmp_path):
     return workbook(tmp_path / "beams.xlsx")
 
 
+def elements(content, tag):
+    """The XML of each element with that tag, in the styles and in the workbook's own part."""
+    xml = content["xl/styles.xml"] + content["xl/workbook.xml"]
+    return set(re.findall(rb"<%s(?: [^>]*?)?(?:/>|>.*?</%s>)" % (tag, tag), xml))
+
+
+def assert_three_trainings_add_only_once(path):
+    original = parts(path)
+    first = parts(train(path))
+    train(path, value=2, suffixes=["Rows", "Rules", "Report"])
+    third = parts(train(path, value=3))
+    assert_sound(path)
+    assert changed_parts(original, third) == PATCHED
+    assert len(third) == len(first)
+    assert third["xl/styles.xml"] == first["xl/styles.xml"]
+    for tag in (b"font", b"xf", b"dxf", b"sheet", b"definedName"):
+        assert elements(original, tag) <= elements(third, tag)
+
+
 def test_workbooks_saved_by_excel_keep_every_other_part_and_open_in_libreoffice(
     reference, tmp_path
 ):
-    originals = [
-        path for path in sorted(reference.glob("workbooks/*.xls?")) if "strict" not in path.name
+    copies = [
+        shutil.copyfile(original, tmp_path / original.name)
+        for original in sorted(reference.glob("workbooks/*.xls?"))
+        if "strict" not in original.name
     ]
-    for original in originals:
-        copy = shutil.copyfile(original, tmp_path / original.name)
-        first = parts(train(copy))
-        third = parts(train(train(copy, value=2, suffixes=["Rows", "Rules", "Report"]), value=3))
-        assert_sound(copy)
-        assert {
-            name for name, content in parts(original).items() if third[name] != content
-        } == PATCHED
-        assert (len(third), third["xl/styles.xml"]) == (len(first), first["xl/styles.xml"])
-        for tag in (b"font", b"xf", b"dxf", b"sheet", b"definedName"):
-            find = re.compile(rb"<%s(?: [^>]*?)?(?:/>|>.*?</%s>)" % (tag, tag)).findall
-            before, after = (
-                content["xl/styles.xml"] + content["xl/workbook.xml"]
-                for content in (parts(original), third)
-            )
-            assert set(find(before)) <= set(find(after))
-    assert len(originals) >= 10
-    for copy in resaved(tmp_path / "again", *(tmp_path / original.name for original in originals)):
+    assert len(copies) >= 10
+    for copy in copies:
+        assert_three_trainings_add_only_once(copy)
+    for copy in resaved(tmp_path / "again", *copies):
         assert list(read_models(copy)) == ["beam"]
-        assert [row[1] for row in openpyxl.load_workbook(copy, read_only=True)["beam Rows"].values][
-            1
-        ] == 3
+        assert openpyxl.load_workbook(copy, read_only=True)["beam Rows"]["B2"].value == 3
 
 
 def test_everything_on_a_sheet_arrives(path):
     book = openpyxl.load_workbook(train(path))
     sheet = book["beam Report"]
-    assert (sheet["A1"].value, sheet["A1"].data_type, sheet["A1"].font.size) == ("=label", "s", 18)
-    assert (sheet["B2"].number_format, sheet["B2"].fill.fgColor.rgb) == ('0.000 "kN"', "00FFF9E5")
+    assert sheet["A1"].value == "=label"
+    assert sheet["A1"].data_type == "s"
+    assert sheet["A1"].font.size == 18
+    assert sheet["B2"].number_format == '0.000 "kN"'
+    assert sheet["B2"].fill.fgColor.rgb == "00FFF9E5"
     assert sheet.conditional_formatting["B2"][0].dxf.font.color.rgb == "FF123456"
     assert sheet.data_validations.dataValidation[0].formula1 == '"a,b"'
-    assert (sheet["D4"].hyperlink.target, len(sheet._charts), len(sheet._images)) == (
-        "https://example.org/",
-        1,
-        1,
-    )
+    assert sheet["D4"].hyperlink.target == "https://example.org/"
+    assert len(sheet._charts) == 1
+    assert len(sheet._images) == 1
     assert sheet.print_area == "'beam Report'!$A$1:$H$30"
-    assert (book.defined_names["beam"].comment, book["xlmodels models"].sheet_state) == (
-        "Help",
-        "hidden",
-    )
+    assert book.defined_names["beam"].comment == "Help"
+    assert book["xlmodels models"].sheet_state == "hidden"
     assert book.active.title == "Data"
 
 
@@ -93,14 +100,14 @@ def test_a_dropped_sheet_leaves_errors_and_moves_no_local_name(path):
     assert_sound(path)
     assert book.sheetnames == ["Data", "beam Report", "xlmodels models", "xlmodels", "Mine"]
     assert list(book["Mine"].values) == [("=#REF!+Data!A2", "=\"'beam Rows'!B2\"")]
-    assert book.active.title == "Mine" and "beam_rows" not in book.defined_names
+    assert book.active.title == "Mine"
+    assert "beam_rows" not in book.defined_names
 
 
 def test_after_a_resave_our_sheets_are_still_ours_and_no_result_is_stale(path, tmp_path):
     def add_own(book):
-        book.create_sheet("Mine").append(
-            ["='beam Report'!B2", "=beam_rows*10", "=SUM(A1:B1)", "=via", "=Data!B2*2"]
-        )
+        formulas = ["='beam Report'!B2", "=beam_rows*10", "=SUM(A1:B1)", "=via", "=Data!B2*2"]
+        book.create_sheet("Mine").append(formulas)
         book.defined_names.add(DefinedName("via", attr_text="Mine!$C$1"))
 
     edit(train(path), add_own)
@@ -110,26 +117,26 @@ def test_after_a_resave_our_sheets_are_still_ours_and_no_result_is_stale(path, t
     train(saved, value=2)
     assert_sound(saved)
     assert values(saved, "Mine") == [[None, None, None, None, 4]]
-    assert values(*resaved(tmp_path / "first" / "second", saved), "Mine") == [[2, 20, 22, 22, 4]]
+    [recalculated] = resaved(tmp_path / "second", saved)
+    assert values(recalculated, "Mine") == [[2, 20, 22, 22, 4]]
 
 
 def test_only_the_dependent_cells_of_shared_formulas_and_tables_lose_their_results(path):
     def add_own(book):
         sheet = book["Data"]
-        sheet["A3"], sheet["B3"] = "=beam_rows", 5
-        sheet["D1"], sheet["E1"], sheet["F1"] = (
-            "=SUM(Tests[x])",
-            "=SUM(Tests[y])",
-            '=XM_PREDICT("beam",B2)',
-        )
-        sheet["C2"], sheet["C3"] = "=A2", "=A3"
+        sheet["A3"] = "=beam_rows"
+        sheet["B3"] = 5
+        sheet["C2"] = "=A2"
+        sheet["C3"] = "=A3"
+        sheet["D1"] = "=SUM(Tests[x])"
+        sheet["E1"] = "=SUM(Tests[y])"
+        sheet["F1"] = '=XM_PREDICT("beam",B2)'
         sheet.add_table(Table(displayName="Tests", ref="A1:B3"))
 
     def as_excel_saves(xml):
         xml = xml.replace(b"<f>A2</f>", b'<f t="shared" ref="C2:C3" si="0">A2</f>')
-        return re.sub(
-            rb"<v></v>|<v ?/>", b"<v>7</v>", xml.replace(b"<f>A3</f>", b'<f t="shared" si="0"/>')
-        )
+        xml = xml.replace(b"<f>A3</f>", b'<f t="shared" si="0"/>')
+        return with_results(xml, 7)
 
     edit(train(path), add_own)
     patch(path, "xl/worksheets/sheet1.xml", as_excel_saves)
@@ -141,22 +148,20 @@ def test_only_the_dependent_cells_of_shared_formulas_and_tables_lose_their_resul
 
 
 def test_a_calculation_chain_that_lists_our_cells_goes(reference, tmp_path):
-    path = train(
-        shutil.copyfile(reference / "workbooks" / "poi_xlookup.xlsx", tmp_path / "chain.xlsx")
-    )
-    patch(
-        path,
-        "xl/calcChain.xml",
-        lambda xml: xml.replace(b"</calcChain>", b'<c r="B2" i="4"/></calcChain>'),
-    )
+    def list_our_cell(xml):
+        return xml.replace(b"</calcChain>", b'<c r="B2" i="4"/></calcChain>')
+
+    path = shutil.copyfile(reference / "workbooks" / "poi_xlookup.xlsx", tmp_path / "chain.xlsx")
+    patch(train(path), "xl/calcChain.xml", list_our_cell)
     assert "xl/calcChain.xml" not in parts(train(path))
     assert_sound(path)
 
 
 def test_a_replaced_sheet_keeps_the_name_that_macros_use(path):
-    edit(
-        train(path), lambda book: setattr(book["beam Rows"].sheet_properties, "codeName", "Sheet7")
-    )
+    def name_for_macros(book):
+        book["beam Rows"].sheet_properties.codeName = "Sheet7"
+
+    edit(train(path), name_for_macros)
     assert openpyxl.load_workbook(train(path))["beam Rows"].sheet_properties.codeName == "Sheet7"
 
 
@@ -172,7 +177,7 @@ def test_tables_get_numbers_of_their_own(path):
 def test_a_workbook_with_prefixed_elements_and_no_views(path):
     def prefixed(xml):
         xml = re.sub(rb"<bookViews>.*</bookViews>|<definedNames ?/>|<calcPr[^>]*>", b"", xml)
-        return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+        return with_prefixes(xml)
 
     for part in ("xl/workbook.xml", "xl/styles.xml", "xl/worksheets/sheet1.xml"):
         patch(path, part, prefixed)
@@ -211,14 +216,14 @@ def rename(book, old, new):
 def test_a_sheet_that_was_renamed_or_copied_is_the_users(path):
     def keep(book):
         copy = book.copy_worksheet(book["beam Rows"])
-        copy.title, copy.defined_names = "beam Rows (2)", deepcopy(book["beam Rows"].defined_names)
+        copy.title = "beam Rows (2)"
+        copy.defined_names = deepcopy(book["beam Rows"].defined_names)
         rename(book, "beam Report", "beam Old")
 
     edit(train(path), keep)
     train(path, value=2)
-    assert [
-        values(path, f"beam {sheet}")[1][1] for sheet in ("Old", "Rows (2)", "Report", "Rows")
-    ] == [1, 1, 2, 2]
+    expected = {"beam Old": 1, "beam Rows (2)": 1, "beam Report": 2, "beam Rows": 2}
+    assert {sheet: values(path, sheet)[1][1] for sheet in expected} == expected
 
 
 @pytest.mark.parametrize(
@@ -229,41 +234,39 @@ def test_a_sheet_that_was_renamed_or_copied_is_the_users(path):
     ],
 )
 def test_a_new_sheet_or_meaning_under_our_name_is_the_users(path, clear):
-    edit(train(path), lambda book: (clear(book), book.create_sheet("beam Report")))
+    def replace_our_sheet(book):
+        clear(book)
+        book.create_sheet("beam Report")
+
+    def repoint_our_name(book):
+        book.defined_names["slab_rows"].attr_text = "Data!$A$1"
+
+    edit(train(path), replace_our_sheet)
     with pytest.raises(InputError, match="'beam Report'"):
         train(path)
-    edit(
-        train(path, "slab"),
-        lambda book: setattr(book.defined_names["slab_rows"], "attr_text", "Data!$A$1"),
-    )
+    edit(train(path, "slab"), repoint_our_name)
     with pytest.raises(InputError, match="'slab_rows'"):
         train(path, "slab")
 
 
+STUDY_NAMES = st.sampled_from(["a", "A", "a b", "it's", "fc1", "ρ&<"])
+SUFFIXES = st.lists(st.sampled_from(["Report", "Rows", "Rules"]), min_size=1, unique=True)
+
+
 @settings(max_examples=12)
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(["a", "A", "a b", "it's", "fc1", "ρ&<"]),
-            st.lists(st.sampled_from(["Report", "Rows", "Rules"]), min_size=1, unique=True),
-        ),
-        min_size=1,
-        max_size=5,
-    )
-)
+@given(st.lists(st.tuples(STUDY_NAMES, SUFFIXES), min_size=1, max_size=5))
 def test_any_series_of_trainings_leaves_the_latest_of_each_study(tmp_path_factory, series):
     path = workbook(tmp_path_factory.mktemp("series") / "book.xlsx")
-    data, latest = parts(path)["xl/worksheets/sheet1.xml"], {}
+    data = parts(path)["xl/worksheets/sheet1.xml"]
+    latest = {}
     for value, (name, suffixes) in enumerate(series):
         train(path, name, value=value, suffixes=suffixes)
         latest[name.lower()] = {f"{name} {suffix}": value for suffix in suffixes}
+
     assert_sound(path)
     assert parts(path)["xl/worksheets/sheet1.xml"] == data
-    found = {
-        sheet.title: sheet["B2"].value
-        for sheet in openpyxl.load_workbook(path)
-        if sheet["A1"].value == "=label"
-    }
-    assert found == {title: value for sheets in latest.values() for title, value in sheets.items()}
+    ours = [sheet for sheet in openpyxl.load_workbook(path) if sheet["A1"].value == "=label"]
+    expected = {title: value for sheets in latest.values() for title, value in sheets.items()}
+    assert {sheet.title: sheet["B2"].value for sheet in ours} == expected
     assert sorted(map(str.lower, read_models(path))) == sorted(latest)
     assert [listed.name.lower() for listed in read_studies(path)] == list(latest)
