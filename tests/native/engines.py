@@ -1,4 +1,7 @@
-"""Two independent spreadsheet engines. Each is given a workbook whose cached results were falsified first."""
+"""Three ways to read a workbook's results: as cached, and from two independent engines.
+
+An engine is given a workbook whose cached results were falsified, so it cannot pass by using them.
+"""
 
 import io
 import re
@@ -12,7 +15,9 @@ from openpyxl import load_workbook
 from benchmarks.libreoffice import convert
 from tests.office import need_libreoffice
 
-FALSE = -987654321
+FALSE_RESULT = -987654321
+# The end of a formula's cell: the type of its result, the formula as group 1, and the result.
+_FORMULA_CELL = re.compile(rb'(?: t="\w+")?(><f[ >][^<]*</f>)(?:<v>[^<]*</v>)?')
 
 
 def falsified(content):
@@ -21,11 +26,7 @@ def falsified(content):
         for part in source.namelist():
             xml = source.read(part)
             if part.startswith("xl/worksheets/"):
-                xml = re.sub(
-                    rb'(?: t="\w+")?(><f[ >][^<]*</f>)(?:<v>[^<]*</v>)?',
-                    rb"\1<v>%d</v>" % FALSE,
-                    xml,
-                )
+                xml = _FORMULA_CELL.sub(rb"\1<v>%d</v>" % FALSE_RESULT, xml)
             target.writestr(part, xml)
     return out.getvalue()
 
@@ -37,16 +38,17 @@ class Cached:
         self.book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
 
     def rows(self, sheet):
-        return [
-            ["" if cell is None else cell for cell in row]
-            for row in self.book[sheet].iter_rows(values_only=True)
-        ]
+        """A sheet's values, with "" for a blank."""
+        return [["" if cell is None else cell for cell in row] for row in self._values(sheet)]
 
     def table(self, sheet):
         """A calculator's rows under its headers."""
         rows = self.rows(sheet)
         header = next(place for place, row in enumerate(rows) if "Prediction" in row)
         return pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype=object)
+
+    def _values(self, sheet):
+        return self.book[sheet].iter_rows(values_only=True)
 
 
 class IronCalc(Cached):
@@ -56,14 +58,12 @@ class IronCalc(Cached):
         self.model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
         self.model.evaluate()
 
-    def rows(self, sheet):
-        place = [item["name"] for item in self.model.get_worksheets_properties()].index(sheet)
+    def _values(self, sheet):
+        titles = [properties["name"] for properties in self.model.get_worksheets_properties()]
+        place = titles.index(sheet)
         _, bottom, _, right = self.model.get_sheet_dimensions(place)
-        rows = [
-            [self.model.get_cell_value(place, r, c) for c in range(1, right + 1)]
-            for r in range(1, bottom + 1)
-        ]
-        return [["" if cell is None else cell for cell in row] for row in rows]
+        for row in range(1, bottom + 1):
+            yield [self.model.get_cell_value(place, row, column) for column in range(1, right + 1)]
 
 
 class LibreOffice(Cached):

@@ -1,6 +1,7 @@
 """Simulated data, and models built by hand to reach every kind of feature, form and link."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,19 +29,28 @@ FEATURES = (
     Blank(1),
     Indicator(2, (0,), fill=0.25),
     Indicator(2, (1, 3, 4)),
-    Number(3, 200.0, 90.0, 380.0, log=True, shift=2.5),
-    Combination((Number(3, 200.0, 1.0, log=True), Number(0, 0.5, 0.01, log=True)), (1.0, -0.5)),
+    Number(3, fill=200.0, low=90.0, high=380.0, log=True, shift=2.5),
+    Combination(
+        parts=(Number(3, fill=200.0, low=1.0, log=True), Number(0, fill=0.5, low=0.01, log=True)),
+        weights=(1.0, -0.5),
+    ),
 )
+SUM_OF_LOGS = len(FEATURES) - 1  # the place of that Combination
 ENCODING = Encoding(FEATURES)
 
 
 def raw_rows(count, seed=0):
+    """Random rows of COLUMNS, with some blanks in the two that may have them."""
     random = np.random.default_rng(seed)
-    columns = [random.uniform(0.1, 0.9, count).round(2), random.uniform(-5, 5, count).round(1)]
-    raw = np.column_stack(
-        [*columns, random.integers(len(LEVELS), size=count), random.integers(100, 400, count)]
-    )
-    raw[:, 1:3][random.random((count, 2)) < 0.15] = np.nan
+    columns = [
+        random.uniform(0.1, 0.9, count).round(2),
+        random.uniform(-5, 5, count).round(1),
+        random.integers(len(LEVELS), size=count),
+        random.integers(100, 400, count),
+    ]
+    raw = np.column_stack(columns)
+    is_blank = random.random((count, 2)) < 0.15
+    raw[:, 1:3][is_blank] = np.nan
     return raw
 
 
@@ -48,145 +58,172 @@ def cells(columns, raw):
     """Raw rows as a user would give them."""
 
     def cell(column, value):
-        return None if np.isnan(value) else column.levels[int(value)] if column.levels else value
+        if np.isnan(value):
+            return None
+        return column.levels[int(value)] if column.levels else value
 
     return [list(map(cell, columns, row)) for row in raw.tolist()]
 
 
+class _Leaf(NamedTuple):
+    lower: np.ndarray
+    upper: np.ndarray
+    rows: np.ndarray
+
+
+def _split(leaf, random):
+    """Two leaves, parted at a random value of a random feature."""
+    feature = random.choice(np.flatnonzero(np.ptp(leaf.rows, axis=0)))
+    values = np.unique(leaf.rows[:, feature])
+    place = random.integers(len(values) - 1)
+    cut = values[place]
+    if feature == SUM_OF_LOGS:
+        # Engines may round a logarithm differently, so no row may lie exactly on this cut.
+        cut = (cut + values[place + 1]) / 2
+    is_cut = np.arange(len(leaf.lower)) == feature
+    goes_left = leaf.rows[:, feature] <= cut
+    left = _Leaf(leaf.lower, np.where(is_cut, cut, leaf.upper), leaf.rows[goes_left])
+    right = _Leaf(np.where(is_cut, cut, leaf.lower), leaf.upper, leaf.rows[~goes_left])
+    return [left, right]
+
+
+def _grow(x, size, random):
+    """The leaves of one tree. The leaf with the most rows is split next."""
+    unbounded = np.full(x.shape[1], np.inf)
+    leaves = [_Leaf(-unbounded, unbounded, x)]
+    while len(leaves) < size:
+        fullest = leaves.pop(np.argmax([len(leaf.rows) for leaf in leaves]))
+        leaves += _split(fullest, random)
+    return leaves
+
+
+def _sparse_slopes(shape, random):
+    slopes = random.normal(0, 0.05, shape)
+    is_used = random.random(shape) < 0.8
+    return slopes * is_used
+
+
 def trees(x, count, leaves, random, slopes=False, votes=False):
     """Random trees that split at values of `x`, so that rows fall exactly on thresholds."""
-    lower, upper = [], []
-    for _ in range(count):
-        boxes = [(np.full(x.shape[1], -np.inf), np.full(x.shape[1], np.inf), x)]
-        while len(boxes) < leaves:
-            low, high, inside = boxes.pop(int(np.argmax([len(box[2]) for box in boxes])))
-            at = random.choice(np.flatnonzero(np.ptp(inside, axis=0)))
-            values = np.unique(inside[:, at])
-            place = random.integers(len(values) - 1)
-            # Engines may round a logarithm differently, so only a sum of them cannot be split at its own value.
-            cut = values[place : place + 2].mean() if at == len(FEATURES) - 1 else values[place]
-            moved = np.arange(len(low)) == at
-            left = inside[:, at] <= cut
-            boxes += [
-                (low, np.where(moved, cut, high), inside[left]),
-                (np.where(moved, cut, low), high, inside[~left]),
-            ]
-        lower += [box[0] for box in boxes]
-        upper += [box[1] for box in boxes]
-    lower, upper = np.array(lower), np.array(upper)
+    boxes = [leaf for _ in range(count) for leaf in _grow(x, leaves, random)]
+    lower = np.array([box.lower for box in boxes])
+    upper = np.array([box.upper for box in boxes])
+    values = random.uniform(1, 2, len(boxes))
     return Rules(
-        lower,
-        upper,
-        random.uniform(1, 2, len(lower)) / (1 if votes else count),
-        np.repeat(np.arange(count), leaves),
-        random.normal(0, 0.05, lower.shape) * (random.random(lower.shape) < 0.8)
-        if slopes
-        else None,
-        random.uniform(0.1, 2, count) if votes else None,
-        np.full(len(lower), 7),
+        lower=lower,
+        upper=upper,
+        values=values if votes else values / count,  # so that their sum is from 1 to 2 as well
+        trees=np.repeat(np.arange(count), leaves),
+        slopes=_sparse_slopes(lower.shape, random) if slopes else None,
+        votes=random.uniform(0.1, 2, count) if votes else None,
+        counts=np.full(len(boxes), 7),
     )
 
 
 def kernel(shape, x, random):
-    scales = random.uniform(0.5, 1, x.shape[1]) / x.std(axis=0) / 3
-    scales[2] = 0
+    width = x.shape[1]
+    scales = random.uniform(0.5, 1, width) / x.std(axis=0) / 3
+    scales[2] = 0  # a feature that the bumps ignore
     return Kernel(
-        shape, x[:30], scales, random.normal(0, 0.1, 30), random.normal(0, 0.01, x.shape[1]), 3.0
+        shape,
+        centres=x[:30],
+        scales=scales,
+        weights=random.normal(0, 0.1, 30),
+        trend=random.normal(0, 0.01, width),
+        intercept=3.0,
     )
 
 
 def network(widths, random):
-    weights = tuple(random.normal(0, size**-0.5, (size, next_)) for size, next_ in pairwise(widths))
-    return Network(weights, tuple(random.normal(1, 0.1, size) for size in widths[1:]))
+    weights = tuple(
+        random.normal(0, inputs**-0.5, (inputs, outputs)) for inputs, outputs in pairwise(widths)
+    )
+    biases = tuple(random.normal(1, 0.1, outputs) for outputs in widths[1:])
+    return Network(weights, biases)
 
 
 def model_of(fitted, band=None, columns=COLUMNS, background=None):
     return Model(
-        "y_1 & <M>",
-        "kN·m",
-        "made",
-        columns,
-        fitted,
-        raw_rows(40) if background is None else background,
-        band,
+        target="y_1 & <M>",
+        unit="kN·m",
+        learner="made",
+        columns=columns,
+        fitted=fitted,
+        background=raw_rows(40) if background is None else background,
+        band=band,
     )
+
+
+def _part(form, link=Link()):
+    return Predictor(ENCODING, form, link)
+
+
+def _blend_in_a_blend(x, random):
+    kernels = (_part(kernel("matern32", x, random)), _part(kernel("gauss", x, random)))
+    bumps = Blend(kernels, (0.4, -0.1), Link(0))
+    forest = _part(trees(x, 20, 6, random), Link(0.5))
+    return Blend((bumps, forest), (0.7, 0.3), Link(1, low=2.0, high=2.6))
 
 
 def made():
     """One model for each way through the formulas."""
     random = np.random.default_rng(1)
     x = ENCODING(raw_rows(40))
+    width = len(FEATURES)
     scores = random.normal(0, 0.1, 60)
+    even_band = Conformal(scores)
 
-    def part(form, link=Link()):
-        return Predictor(ENCODING, form, link)
-
-    spread = part(Rules.line(0.1, np.full(len(FEATURES), 0.01)), Link(0, 0.5, 1.3))
-    bumps = Blend(
-        (part(kernel("matern32", x, random)), part(kernel("gauss", x, random))),
-        (0.4, -0.1),
-        Link(0),
-    )
-    blend = Blend((bumps, part(trees(x, 20, 6, random), Link(0.5))), (0.7, 0.3), Link(1, 2.0, 2.6))
+    blend = _blend_in_a_blend(x, random)
+    spread = _part(Rules.line(0.1, np.full(width, 0.01)), Link(0, low=0.5, high=1.3))
+    line = _part(Rules.line(-3.0, random.normal(size=width)))
+    tree = _part(trees(x, 1, 8, random, slopes=True), Link(0, low=0.0, high=7.0))
+    steps = _part(trees(x, 1, 5, random), Link(0.5))
     return {
-        "line": model_of(
-            part(Rules.line(-3.0, random.normal(size=len(FEATURES)))), Normal(-1.5, 6.0)
-        ),
-        "tree": model_of(
-            part(trees(x, 1, 8, random, slopes=True), Link(0, 0.0, 7.0)),
-            Conformal(scores, link=Link(0)),
-        ),
-        "steps": model_of(
-            part(trees(x, 1, 5, random), Link(0.5)), Conformal(scores, link=Link(0.5, 0.0))
-        ),
-        "lines": model_of(part(trees(x, 4, 4, random, slopes=True)), Conformal(scores)),
-        "median": model_of(part(trees(x, 15, 5, random, votes=True)), Conformal(scores)),
-        "matern": model_of(part(kernel("matern52", x, random)), Conformal(scores)),
-        "network": model_of(part(network([len(FEATURES), 16, 8, 4, 1], random)), Conformal(scores)),
+        "line": model_of(line, Normal(mean=-1.5, sd=6.0)),
+        "tree": model_of(tree, Conformal(scores, link=Link(0))),
+        "steps": model_of(steps, Conformal(scores, link=Link(0.5, low=0.0))),
+        "lines": model_of(_part(trees(x, 4, 4, random, slopes=True)), even_band),
+        "median": model_of(_part(trees(x, 15, 5, random, votes=True)), even_band),
+        "matern": model_of(_part(kernel("matern52", x, random)), even_band),
+        "network": model_of(_part(network([width, 16, 8, 4, 1], random)), even_band),
         "it's Σ 1": model_of(blend, Conformal(scores, link=Link(0), spread=spread)),
-        "constant": model_of(part(Rules.line(2.0, np.zeros(len(FEATURES)))), Conformal(scores)),
+        "constant": model_of(_part(Rules.line(2.0, np.zeros(width))), even_band),
     }
 
 
 def simulated(count=120):
     """y = 50 + 10a + 5 sin(6b) + a step by kind + noise, with some blanks."""
     random = np.random.default_rng(0)
-    table = pd.DataFrame(
-        random.random((count, 3)).round(2) + np.array([0, 0, 1]), columns=["a", "b", "c"]
-    )
+    table = pd.DataFrame(random.random((count, 3)).round(2), columns=["a", "b", "c"])
+    table["c"] += 1
     table["kind"] = random.choice(["A*", "Ab", "?"], count)
-    table["y"] = (
-        50
-        + 10 * table.a
-        + 5 * np.sin(6 * table.b)
-        + 3 * (table.kind == "Ab")
-        + random.normal(0, 0.5, count)
-    )
+    step = 3 * (table.kind == "Ab")
+    table["y"] = 50 + 10 * table.a + 5 * np.sin(6 * table.b) + step + random.normal(0, 0.5, count)
     table.loc[::11, "b"] = np.nan
     return table
 
 
+def _thresholds(predictor):
+    """Each place of an input and value of it at which a predictor's rules split."""
+    if not isinstance(predictor.form, Rules):
+        return
+    for feature, bounds in zip(predictor.encoding.features, predictor.form.upper.T, strict=True):
+        if isinstance(feature, Number):
+            edges = bounds[np.isfinite(bounds)]
+            values = np.exp(edges) - feature.shift if feature.log else edges
+            yield from ((feature.input, value) for value in values)
+
+
 def on_thresholds(model, raw, most=12):
     """Rows with one number input exactly on a threshold, or on the next number above or below."""
-    found = set()
-    for predictor in model.fitted.predictors:
-        if isinstance(predictor.form, Rules):
-            for feature, bounds in zip(
-                predictor.encoding.features, predictor.form.upper.T, strict=True
-            ):
-                if isinstance(feature, Number):
-                    edges = bounds[np.isfinite(bounds)]
-                    found |= {
-                        (feature.input, t)
-                        for t in (np.exp(edges) - feature.shift if feature.log else edges)
-                    }
-    chosen = sorted(found)[:: len(found) // most + 1]
+    found = {pair for predictor in model.fitted.predictors for pair in _thresholds(predictor)}
+    stride = len(found) // most + 1
     tried = [
-        (at, value)
-        for at, t in chosen
-        for value in (t, np.nextafter(t, np.inf), np.nextafter(t, -np.inf))
+        (place, value)
+        for place, edge in sorted(found)[::stride]
+        for value in (edge, np.nextafter(edge, np.inf), np.nextafter(edge, -np.inf))
     ]
     rows = np.resize(raw, (len(tried), raw.shape[1]))
-    for row, (at, value) in zip(rows, tried, strict=True):
-        row[at] = value
+    for row, (place, value) in zip(rows, tried, strict=True):
+        row[place] = value
     return rows
