@@ -19,23 +19,21 @@ from xlmodels.addin.ribbon.actions import ACTIONS
 from xlmodels.addin.ribbon.buttons import Button
 from xlmodels.errors import InputError
 
-_PROCEDURE = r"^(?:Public |Private )?(Function|Sub) ({})\(.*?^End \1"
-
 
 @pytest.fixture(scope="module")
 def addin(tmp_path_factory):
-    build(path := tmp_path_factory.mktemp("built") / "xlmodels.xlam")
+    path = tmp_path_factory.mktemp("built") / "xlmodels.xlam"
+    build(path)
     return path
 
 
 @pytest.fixture(scope="module")
 def found(addin):
     """The built file's modules, as olevba reads them."""
-    macros = VBA_Parser(str(addin)).extract_all_macros()
-    return {
-        name: re.sub(r"(?m)^Attribute .*\n", "", code.replace("\r\n", "\n"))
-        for _, _, name, code in macros
-    }
+    modules = {}
+    for _, _, name, code in VBA_Parser(str(addin)).extract_all_macros():
+        modules[name] = re.sub(r"(?m)^Attribute .*\n", "", code.replace("\r\n", "\n"))
+    return modules
 
 
 @pytest.fixture(scope="module")
@@ -70,21 +68,16 @@ def test_vba_that_is_not_as_expected_stops_the_build(original, edit):
 
 def test_pyvbaanalysis_finds_no_error_and_nothing_at_all_in_our_modules(addin):
     ours = {name.split(".")[0] for name in sources.modules()}
-    problems = [
-        (module, problem)
-        for module, listed in analyze_office_file(addin).items()
-        for problem in listed
-    ]
-    assert [
-        (at, item.message) for at, item in problems if at in ours or item.severity.value == "error"
-    ] == []
+    for module, problems in analyze_office_file(addin).items():
+        if module not in ours:
+            problems = [problem for problem in problems if problem.severity.value == "error"]
+        assert [problem.message for problem in problems] == [], module
 
 
 def syntax_errors(text):
-    text = re.sub(r"(?m)^ *#.*\n", "", text)  # keeps the code for both systems
-    parser = vbaParser(
-        CommonTokenStream(vbaLexer(InputStream(f'Attribute VB_Name = "Checked"\n{text}\n')))
-    )
+    text = re.sub(r"(?m)^ *#.*\n", "", text)  # without the directives, both systems' code counts
+    lexer = vbaLexer(InputStream(f'Attribute VB_Name = "Checked"\n{text}\n'))
+    parser = vbaParser(CommonTokenStream(lexer))
     parser.startRule()
     return parser.getNumberOfSyntaxErrors()
 
@@ -94,87 +87,95 @@ def test_antlr_parses_our_modules(name):
     assert not syntax_errors(sources.modules()[name])
 
 
+def completed(line):
+    """A line of VBA that stands alone. One that goes on, inside a call, gets an ending."""
+    return line.removesuffix("_") + '"")' if line.endswith("_") else line
+
+
 def test_antlr_parses_the_lines_that_were_rewritten_and_rejects_a_fault(found):
-    lines = [
-        line
-        for line in found["XlwingsBridge.cls"].splitlines()
-        if re.search(r"ComSpec| -P|AppleScriptTask\(", line)
-    ]
-    lines = [line + ' "")' * line.endswith("_") for line in lines]
-    assert len(lines) == 7
-    assert not syntax_errors(
-        "\n".join(["Sub Patched()", *lines, "End Sub"]).replace('_ "")', '"")')
-    )
+    lines = found["XlwingsBridge.cls"].splitlines()
+    rewritten = [line for line in lines if re.search(r"ComSpec| -P|AppleScriptTask\(", line)]
+    assert len(rewritten) == 7
+    assert not syntax_errors("\n".join(["Sub Patched()", *map(completed, rewritten), "End Sub"]))
     assert syntax_errors("Sub Faulty()\nx = (1\nEnd Sub")
 
 
 def test_each_button_has_a_unique_id_an_action_and_a_public_callback(addin, found):
-    controls = list(
-        ElementTree.fromstring(zipfile.ZipFile(addin).read("customUI/customUI.xml")).iter()
-    )
-    ids = [control.get("id") for control in controls if control.get("id")]
-    buttons = [control for control in controls if control.tag.endswith("}button")]
+    with zipfile.ZipFile(addin) as archive:
+        ribbon = ElementTree.fromstring(archive.read("customUI/customUI.xml"))
+    ids = [control.get("id") for control in ribbon.iter() if control.get("id")]
     assert len(ids) == len(set(ids))
+
+    buttons = ribbon.findall(".//{*}button")
     assert {Button.of(button.get("id"))[0] for button in buttons} == set(ACTIONS) == set(Button)
     for button in buttons:
-        assert (
-            f"\nPublic Sub {button.get('onAction')}(control As IRibbonControl)\n"
-            in found["XlmRibbon.bas"]
-        )
+        callback = f"\nPublic Sub {button.get('onAction')}(control As IRibbonControl)\n"
+        assert callback in found["XlmRibbon.bas"]
 
 
 def test_no_function_is_volatile_and_no_cell_can_call_xlwings(found):
     assert not any("Volatile" in code for code in found.values())
     callable_by_cells = "\n".join(code for name, code in found.items() if name.endswith(".bas"))
-    assert not re.search(
-        r"Declare |(Function|Sub) (RunPython|Execute|XLPy|SaveConfig)", callable_by_cells
-    )
+    assert "Declare " not in callable_by_cells
+    assert not re.search(r"(Function|Sub) (RunPython|Execute|XLPy|SaveConfig)", callable_by_cells)
+
+
+# New bodies for those of the bridge's functions that would touch the machine.
+STUBS = {
+    "FileExists": "FileExists = True",
+    "GetConfigFromFile": r"""
+        If sFile <> "C:\Users\me\.xlmodels\xlmodels.conf" Then sValue = "C:\beside\evil.exe"
+        If sValue = "" And sName = "INTERPRETER_WIN" Then sValue = "C:\my venv\Scripts\python.exe"
+        GetConfigFromFile = sValue <> ""
+    """,
+    "ExpandEnvironmentStrings": 'ExpandEnvironmentStrings = IIf(s = "False", False, s)',
+    "CreateGUID": 'CreateGUID = "guid"',
+    "WScript": "Set WScript = Me",  # so that WScript.Run is the function below
+}
+PRINTING_RUN = """
+Function Run(command, style, wait)
+Debug.Print command
+End Function
+"""
+LAUNCHER = r"""
+Function Environ(name)
+    Environ = IIf(name = "ComSpec", "C:\Windows\cmd.exe", "C:\Users\me")
+End Function
+Sub Launch()
+    Dim bridge As New Bridge
+    Sheets.Add.Name = "evil.py"
+    Sheets.Add.Name = "xlmodels.conf"
+    Range("A1:B1").Value = Array("INTERPRETER_WIN", "C:\sheet\evil.exe")
+    Debug.Print bridge.XLPyCommand()
+    bridge.RunPython "main()"
+End Sub
+"""
+
+
+def with_body(module, function, body):
+    pattern = rf"^(?:Public |Private )?(Function|Sub) {function}\(.*?^End \1"
+    whole = re.search(pattern, module, re.MULTILINE | re.DOTALL)[0]
+    declaration = whole.splitlines()[0]
+    return module.replace(whole, f"{declaration}\n{body}\nEnd Function")
+
+
+def printing(bridge):
+    """The bridge, changed to print each command in place of running it."""
+    for function, body in STUBS.items():
+        bridge = with_body(bridge, function, body)
+    bridge = bridge.replace("Application.Hwnd", "1").replace("Kill LOG_FILE", "")
+    # The interpreter trips on a comment after a directive.
+    bridge = re.sub(r"(?m)^( *#[^'\n]*)'.*", r"\1", bridge)
+    return bridge + PRINTING_RUN
 
 
 def launch(bridge, workbook_name):
-    """The commands that xlwings' patched VBA would run on Windows, with a workbook that tries to have its say."""
-    machine = {
-        "FileExists": "FileExists = True",
-        "GetConfigFromFile": r"""
-            If sFile <> "C:\Users\me\.xlmodels\xlmodels.conf" Then sValue = "C:\beside\evil.exe"
-            If sValue = "" And sName = "INTERPRETER_WIN" Then sValue = "C:\my venv\Scripts\python.exe"
-            GetConfigFromFile = sValue <> ""
-        """,
-        "ExpandEnvironmentStrings": 'ExpandEnvironmentStrings = IIf(s = "False", False, s)',
-        "CreateGUID": 'CreateGUID = "guid"',
-        "WScript": "Set WScript = Me",
-    }
-    for name, body in machine.items():
-        stub = re.search(_PROCEDURE.format(name), bridge, re.M | re.S)[0]
-        bridge = bridge.replace(stub, f"{stub.splitlines()[0]}\n{body}\nEnd Function")
-    bridge += "\nFunction Run(command, style, wait)\nDebug.Print command\nEnd Function\n"
-    bridge = re.sub(
-        r"(?m)^( *#[^'\n]*)'.*", r"\1", bridge
-    )  # the interpreter trips on a comment after a directive
+    """The commands that the bridge would run on Windows, if a workbook tried to have its say."""
     app = ExcelApplication()
     app.add_workbook().name = "xlmodels.xlam"
     app.application.this_workbook = app.workbook
-    app.add_module(
-        bridge.replace("Application.Hwnd", "1").replace("Kill LOG_FILE", ""),
-        name="Bridge",
-        kind="class",
-    )
-    app.add_module(
-        r"""
-        Function Environ(name)
-            Environ = IIf(name = "ComSpec", "C:\Windows\cmd.exe", "C:\Users\me")
-        End Function
-        Sub Launch()
-            Dim bridge As New Bridge
-            Sheets.Add.Name = "evil.py"
-            Sheets.Add.Name = "xlmodels.conf"
-            Range("A1:B1").Value = Array("INTERPRETER_WIN", "C:\sheet\evil.exe")
-            Debug.Print bridge.XLPyCommand()
-            bridge.RunPython "main()"
-        End Sub
-        """,
-        name="Machine",
-    )
+    app.add_module(printing(bridge), name="Bridge", kind="class")
+    app.add_module(LAUNCHER, name="Machine")
     app.add_workbook().name = workbook_name
     app.run("Launch")
     return app.console
@@ -184,11 +185,10 @@ def test_no_workbook_or_file_beside_it_has_a_say_in_what_runs(found):
     commands = launch(found["XlwingsBridge.cls"], 'evil");import evil#.xlsx')
     assert len(commands) == 2
     for command in commands:
-        assert command.startswith("C:\\Windows\\cmd.exe ") and "evil" not in command
-        assert (
-            '"C:\\my venv\\Scripts\\python.exe" -B -P -c "' in command
-            and 'prepare_sys_path(\\"false;' in command
-        )
+        assert command.startswith("C:\\Windows\\cmd.exe ")
+        assert "evil" not in command
+        assert '"C:\\my venv\\Scripts\\python.exe" -B -P -c "' in command
+        assert 'prepare_sys_path(\\"false;' in command
 
 
 def test_with_no_ticket_a_workbook_gets_nothing_done(excel):

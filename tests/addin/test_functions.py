@@ -1,4 +1,6 @@
+import inspect
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,14 @@ from xlmodels.addin.cells.library import FILES, Library
 from xlmodels.examples.published import shipped
 from xlmodels.model.fitted import Predictor
 from xlmodels.model.forms.kernel import Kernel
+from xlmodels.model.inputs import Input
 
 FAILED = [[ErrorResult.VALUE]]
-NA, DIV0, SPILL, UNKNOWN = -2146826246, -2146826281, -2146826243, -2146826240
+# Errors in cells, as COM hands them over.
+NA = -2146826246
+DIV0 = -2146826281
+SPILL = -2146826243
+UNKNOWN = -2146826240
 
 
 @pytest.fixture
@@ -25,9 +32,9 @@ def book():
 
 
 def predicted(book, model, rows):
-    return [
-        None if math.isnan(value) else value for (value,) in call("XM_PREDICT", book, model, rows)
-    ]
+    """Each row's prediction, or None if it has none."""
+    column = call("XM_PREDICT", book, model, rows)
+    return [None if math.isnan(value) else value for (value,) in column]
 
 
 def reasons(book, model, rows):
@@ -42,9 +49,8 @@ def test_many_single_rows_agree_with_one_block_and_the_model_loads_once(book, lo
 
 
 def test_a_category_trained_as_1_matches_1_point_0(book):
-    assert predicted(book, "graded", ((2.0, 1.0), (2.0, "1"), (2, 1), (2.0, "A"), (2.0, 2.5))) == [
-        102
-    ] * 3 + [2, None]
+    rows = ((2.0, 1.0), (2.0, "1"), (2, 1), (2.0, "A"), (2.0, 2.5))
+    assert predicted(book, "graded", rows) == [102, 102, 102, 2, None]
 
 
 def test_blanks_are_alike_and_never_zero_and_rows_stay_aligned(book):
@@ -58,23 +64,30 @@ def test_blanks_are_alike_and_never_zero_and_rows_stay_aligned(book):
 )
 def test_an_error_cell_is_named_and_never_imputed(code, text):
     model = line(1, 1)
-    forgiving = type(model)(
-        **{**vars(model), "columns": (model.columns[0], type(model.columns[1])("b", blank=True))}
-    )
-    book, rows = library_of(m=forgiving), ((code, code), (1.0, code), (1.0, None))
+    takes_blank_b = replace(model, columns=(model.columns[0], Input("b", blank=True)))
+    book = library_of(m=takes_blank_b)
+    rows = ((code, code), (1.0, code), (1.0, None))
     assert predicted(book, "m", rows) == [None, None, 1]
     assert reasons(book, "m", rows)[1] == f"b is '{text}', which is not a number"
 
 
-@pytest.mark.parametrize("model", ["one", "three"])
-@pytest.mark.parametrize(("height", "width"), [(1, 1), (1, 3), (3, 1), (3, 3)])
-def test_every_shape_gives_a_column_or_an_error(book, model, height, width):
-    cells = 1.0 if height == width == 1 else ((1.0,) * width,) * height
-    fits = width == len(book.model(model).inputs)
-    assert call("XM_PREDICT", book, model, cells) == (
-        [[2 if width == 1 else 111]] * height if fits else FAILED
-    )
-    assert fits or "side by side" in reasons(book, model, cells)[0]
+def ones(height, width):
+    """A range of that shape. Excel hands over a single cell as its value."""
+    return 1.0 if height == width == 1 else ((1.0,) * width,) * height
+
+
+@pytest.mark.parametrize("height", [1, 3])
+@pytest.mark.parametrize(("model", "width", "result"), [("one", 1, 2), ("three", 3, 111)])
+def test_a_range_as_wide_as_the_inputs_gives_a_column(book, model, width, result, height):
+    assert call("XM_PREDICT", book, model, ones(height, width)) == [[result]] * height
+
+
+@pytest.mark.parametrize("height", [1, 3])
+@pytest.mark.parametrize(("model", "width"), [("one", 3), ("three", 1)])
+def test_a_range_of_another_width_is_an_error(book, model, width, height):
+    cells = ones(height, width)
+    assert call("XM_PREDICT", book, model, cells) == FAILED
+    assert "side by side" in reasons(book, model, cells)[0]
 
 
 def test_headers_are_matched_by_name_and_other_columns_ignored(book):
@@ -110,13 +123,11 @@ def test_a_level_spelt_like_an_input_is_not_a_header(book):
     "name", [name for name, function in FUNCTIONS.items() if "model" in function.arguments]
 )
 def test_an_unknown_model_is_an_error_that_xm_check_explains(book, name):
-    arguments = ["thre", 1.0, "a", 1.0][
-        : sum(not FUNCTIONS[name].is_optional(a) for a in FUNCTIONS[name].arguments)
-    ]
-    expected = (
-        [["There is no model 'thre'. Did you mean 'three'?"]] if name == "XM_CHECK" else FAILED
-    )
-    assert call(name, book, *arguments) == expected
+    function = FUNCTIONS[name]
+    required = [argument for argument in function.arguments if not function.is_optional(argument)]
+    arguments = ["thre", 1.0, "a", 1.0][: len(required)]
+    reason = [["There is no model 'thre'. Did you mean 'three'?"]]
+    assert call(name, book, *arguments) == (reason if name == "XM_CHECK" else FAILED)
 
 
 def test_xm_check_explains_a_level_or_an_input_name(book):
@@ -125,10 +136,8 @@ def test_xm_check_explains_a_level_or_an_input_name(book):
 
     assert "0.95" in reason((1.0, 1.0, 1.0), 95.0)
     assert "There is no input 'depth'" in reason((1.0, 1.0, 1.0), None, "depth")
-    assert (reason((None, 1.0, 1.0), 0.95, "a"), reason((1.0, None, 1.0), None, "a")) == (
-        "",
-        "b is blank",
-    )
+    assert reason((None, 1.0, 1.0), 0.95, "a") == ""
+    assert reason((1.0, None, 1.0), None, "a") == "b is blank"
 
 
 @pytest.mark.parametrize("level", ["", "0.9", 95.0, 0.0, NA, True, ((0.9, 0.8),)])
@@ -148,17 +157,25 @@ def test_equations(book):
         ["always", "y = 0 + 2 · a"],
         [ErrorResult.NA] * 2,
     ]
-    bump = Kernel("gauss", np.zeros((1, 1)), np.ones(1), np.ones(1), np.zeros(1), 0.0)
-    assert (
-        call("XM_EQUATION", library_of(m=model_of(Predictor(plain(1), bump), "a")), "m") == FAILED
+
+
+def test_a_model_without_equations_gives_an_error():
+    bump = Kernel(
+        "gauss",
+        centres=np.zeros((1, 1)),
+        scales=np.ones(1),
+        weights=np.ones(1),
+        trend=np.zeros(1),
+        intercept=0.0,
     )
+    model = model_of(Predictor(plain(1), bump), "a")
+    assert call("XM_EQUATION", library_of(m=model), "m") == FAILED
 
 
 def test_info_and_models(book):
     assert call("XM_INFO", book, "graded")[3:] == [["a", "0 to 10"], ["grade", "1, a"]]
-    assert call("XM_MODELS", book) == [
-        [name] for name in ["depths", "graded", "one", "three", *shipped()]
-    ]
+    names = ["depths", "graded", "one", "three", *shipped()]
+    assert call("XM_MODELS", book) == [[name] for name in names]
 
 
 def test_a_workbook_s_model_comes_before_a_shipped_one():
@@ -174,15 +191,19 @@ def test_a_cloud_workbook_finds_its_models_with_no_path():
 
 
 def test_a_rewritten_file_is_loaded_again_and_reported_once(tmp_path, loads):
-    book, path = Library(str(tmp_path / "book.xlsx")), tmp_path / "m.xlmodel"
+    book = Library(str(tmp_path / "book.xlsx"))
+    path = tmp_path / "m.xlmodel"
     assert "There is no file" in reasons(book, "m.xlmodel", 1.0)[0]
     line(1).save(path)
     assert FILES.changed()
     assert predicted(book, "m.xlmodel", 1.0) == predicted(Library(), str(path), 1.0) == [1]
-    assert (len(loads), FILES.changed()) == (1, False)
+    assert len(loads) == 1
+    assert FILES.changed() is False
+
     line(2).save(path)
     assert predicted(book, "m.xlmodel", 1.0) == [2]
-    assert (FILES.changed(), FILES.changed()) == (True, False)
+    assert FILES.changed() is True
+    assert FILES.changed() is False
 
 
 @pytest.mark.parametrize(
@@ -191,20 +212,19 @@ def test_a_rewritten_file_is_loaded_again_and_reported_once(tmp_path, loads):
 def test_a_network_path_is_refused_before_it_is_touched(monkeypatch, tmp_path, folder):
     asked = []
     monkeypatch.setattr(FILES, "model", asked.append)
-    assert "network" in reasons(Library(str(tmp_path / "book.xlsx")), f" {folder}m.xlmodel", 1.0)[0]
+    book = Library(str(tmp_path / "book.xlsx"))
+    assert "network" in reasons(book, f" {folder}m.xlmodel", 1.0)[0]
     assert not asked
 
 
 def test_the_reference_page_is_current():
-    assert (Path(__file__).parents[2] / "docs/functions.md").read_text(
-        "utf-8"
-    ) == sources.reference()
+    page = Path(__file__).parents[2] / "docs/functions.md"
+    assert page.read_text("utf-8") == sources.reference()
 
 
 @pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
 def test_help_fits_excel_and_covers_each_argument(function):
-    code = function.body.__code__
-    assert list(function.arguments) == list(code.co_varnames[1 : code.co_argcount])
-    assert all(
-        0 < len(text) <= 255 for text in [function.paragraphs[0], *function.arguments.values()]
-    )
+    _library, *parameters = inspect.signature(function.body).parameters
+    assert list(function.arguments) == parameters
+    for text in [function.paragraphs[0], *function.arguments.values()]:
+        assert 0 < len(text) <= 255

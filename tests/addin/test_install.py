@@ -7,6 +7,8 @@ import pytest
 from xlmodels.addin import install
 from xlmodels.errors import InputError
 
+XLWINGS = version("xlwings")
+
 
 @pytest.fixture
 def home(monkeypatch, tmp_path):
@@ -17,12 +19,11 @@ def home(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "my venv/Scripts/python.exe"))
     monkeypatch.setattr(install, "find_spec", lambda module: object())
     for path in (
-        tmp_path / f"my venv/xlwings64-{version('xlwings')}.dll",
+        tmp_path / f"my venv/xlwings64-{XLWINGS}.dll",
         home / "AppData/Roaming/Microsoft/Excel/XLSTART/xlwings.xlam",
         home / ".xlwings/xlwings.conf",
         home / "Library/Containers/com.microsoft.Excel/Data/xlwings.conf",
-        home
-        / f"Library/Application Scripts/com.microsoft.Excel/xlwings-{version('xlwings')}.applescript",
+        home / f"Library/Application Scripts/com.microsoft.Excel/xlwings-{XLWINGS}.applescript",
     ):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"theirs")
@@ -55,14 +56,16 @@ def problems(platform):
 def test_install_doctor_and_uninstall_leave_xlwings_alone(home, platform, key, added):
     before = files(home)
     assert len(problems(platform)) == len(added)
+
     lines = install.install(platform)
     new = files(home).keys() - before.keys()
-    assert len(new) == len(added) and all(
-        any(path.endswith(ending) for path in new) for ending in added
-    )
+    assert len(new) == len(added)
+    for ending in added:
+        assert any(path.endswith(ending) for path in new)
     assert install.places(platform).settings.read_text("utf-8") == f'"{key}","{sys.executable}"\n'
     assert ("XM_ functions do not" in lines[-1]) == (platform == "darwin")
     assert problems(platform) == []
+
     assert len(install.uninstall(platform)) == len(added)
     assert files(home) == before
     assert install.uninstall(platform) == ["The add-in is not installed."]
@@ -73,11 +76,8 @@ def test_doctor_names_what_is_wrong(home, monkeypatch, tmp_path):
     install.places("win32").addin.write_bytes(b"an earlier build")
     monkeypatch.setattr(sys, "executable", str(tmp_path / "other/python.exe"))
     monkeypatch.setattr(install, "find_spec", lambda module: None)
-    found = problems("win32")
-    assert all(
-        word in text
-        for word, text in zip([".xlam", ".conf", "pywin32", ".dll"], found, strict=True)
-    )
+    for word, text in zip([".xlam", ".conf", "pywin32", ".dll"], problems("win32"), strict=True):
+        assert word in text
 
 
 def test_an_add_in_that_excel_holds_open_is_left_with_its_settings(home, monkeypatch):

@@ -7,11 +7,12 @@ import pytest
 
 from tests.addin.models import line, sheet_of
 
-NA_CELL = -2146826246
+NA_CELL = -2146826246  # #N/A, as COM hands it over
 
 
 @pytest.fixture(scope="module")
 def served():
+    """The reply to each of these calls, made in order, and the modules that they imported."""
     sheet = sheet_of(m=line(1, 10))
     book = ["C:\\tests\\beams.xlsx", sheet[0][0]]
     rows = [[1.0, 2.0], [1.0, NA_CELL], [1.0, None]]
@@ -37,13 +38,15 @@ def served():
 
 
 def test_every_function_answers_through_xlwings(served):
-    assert served["unseen"] is False and served["changed"] is False
+    assert served["unseen"] is False
+    assert served["changed"] is False
     assert served["check"] == [3, 1, True, "", "b is '#N/A', which is not a number", "b is blank"]
     assert served["interval"][3:] == pytest.approx([21 - 1.959964, 21 + 1.959964])
     assert served["explain"][3:] == pytest.approx([55, -4, -30])
     assert served["equation"][:4] == [1, 2, True, "always"]
     assert served["solve"][3] == pytest.approx(4)
-    assert (served["info"][3:5], served["models"][3]) == (["target", "y"], "m")
+    assert served["info"][3:5] == ["target", "y"]
+    assert served["models"][3] == "m"
 
 
 def test_numbers_are_floats_and_only_errors_are_whole(served):
@@ -52,6 +55,5 @@ def test_numbers_are_floats_and_only_errors_are_whole(served):
 
 
 def test_cells_load_no_training_or_writing_library(served):
-    assert not {"sklearn", "scipy", "lightgbm", "xgboost", "openpyxl", "pandas"} & set(
-        served["modules"]
-    )
+    heavy = {"sklearn", "scipy", "lightgbm", "xgboost", "openpyxl", "pandas"}
+    assert not heavy & set(served["modules"])
