@@ -15,8 +15,8 @@ from pyvbaanalysis import analyze_office_file
 from xlmodels.addin.build import sources
 from xlmodels.addin.build.bridge import bridge_source
 from xlmodels.addin.build.xlam import addin_bytes, build, xlwings_file
+from xlmodels.addin.buttons import Button
 from xlmodels.addin.ribbon.actions import ACTIONS
-from xlmodels.addin.ribbon.buttons import Button
 from xlmodels.errors import InputError
 
 

@@ -8,14 +8,12 @@ import xlmodels
 from tests.native.engines import Cached, IronCalc, LibreOffice, numbers
 from tests.native.limits import assert_within_limits
 from tests.native.models import cells, made, on_thresholds, raw_rows, simulated
+from xlmodels.learn.catalogue import CATALOGUE
 from xlmodels.sheets.calculator.calculator import add_calculator
 from xlmodels.xlsx.draft import Draft
 from xlmodels.xlsx.naming import defined_name
 
-LEARNERS = [
-    "linear", "lasso", "ridge", "m5p", "m5p-lasso", "m5p-ridge", "svr", "mlp", "forest",
-    "adaboost", "xgboost", "lightgbm", "equation", "gp", "blend",
-]  # fmt: skip
+LEARNERS = list(CATALOGUE)
 MADE = made()
 AWKWARD = [
     # From 0, rows that get a number.

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from xlmodels.addin.ribbon.buttons import Button
+from xlmodels.addin.buttons import Button
 
 # xlwings' template declares a ribbon of this version.
 _NAMESPACE = "http://schemas.microsoft.com/office/2006/01/customui"

@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from xlmodels.addin.buttons import Button
 from xlmodels.addin.install import doctor
-from xlmodels.addin.ribbon.buttons import Button
 from xlmodels.addin.ribbon.host import LiveHost
 from xlmodels.addin.ribbon.selection import Selection
 from xlmodels.data.readers.workbooks import SETUP_SHEET

@@ -1,4 +1,4 @@
-"""How the ribbon's buttons look. `actions` has what each does."""
+"""How the ribbon's buttons look. `ribbon.actions` has what each does."""
 
 from dataclasses import dataclass
 from enum import Enum
