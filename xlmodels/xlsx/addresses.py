@@ -1,8 +1,11 @@
-"""Blocks of cells, and their addresses. Rows and columns are counted from 0 here."""
+"""Blocks of cells, and their addresses. Rows and columns are counted from 0 here.
 
+Reading any file needs column letters, and importing openpyxl takes longer than reading a small
+file. So openpyxl is imported only to parse an address.
+"""
+
+from string import ascii_uppercase
 from typing import NamedTuple
-
-from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 
 ROWS = 1_048_576
 COLUMNS = 16_384
@@ -19,6 +22,8 @@ class Area(NamedTuple):
     @classmethod
     def at(cls, address: str) -> "Area":
         """The area of B2, B2:F40, B:F or 2:40. Raises ValueError for any other text."""
+        from openpyxl.utils import range_boundaries
+
         first_column, first_row, last_column, last_row = range_boundaries(address)
         if ":" not in address and not (first_column and first_row):
             raise ValueError(f"{address} is no cell")
@@ -35,11 +40,16 @@ class Area(NamedTuple):
 
 
 def letters(column: int) -> str:
-    return get_column_letter(column + 1)
+    rounds, place = divmod(column, len(ascii_uppercase))
+    start = letters(rounds - 1) if rounds else ""
+    return start + ascii_uppercase[place]
 
 
 def column_of(text: str) -> int:
-    return column_index_from_string(text) - 1
+    number = 0
+    for letter in text.upper():
+        number = number * len(ascii_uppercase) + ascii_uppercase.index(letter) + 1
+    return number - 1
 
 
 def area_of(text: str) -> Area | None:
@@ -48,6 +58,12 @@ def area_of(text: str) -> Area | None:
         return Area.at(text.strip()) if ":" in text else None
     except ValueError:
         return None
+
+
+def on_sheet(sheet: str, address: str) -> str:
+    """A reference such as 'My data'!A1:B2."""
+    escaped = sheet.replace("'", "''")
+    return f"'{escaped}'!{address}"
 
 
 def sheet_in(reference: str) -> str:

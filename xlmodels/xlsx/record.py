@@ -21,13 +21,11 @@ from enum import StrEnum
 from itertools import count, takewhile
 from numbers import Real
 
-from openpyxl.utils import quote_sheetname
-
 from xlmodels.expression.worksheet import quoted
 from xlmodels.names import label
+from xlmodels.xlsx.addresses import on_sheet
 from xlmodels.xlsx.book import Book
 from xlmodels.xlsx.package import Checksums
-from xlmodels.xlsx.references import sheets_in
 from xlmodels.xlsx.xml import remove, serialise
 
 Place = tuple[int, int]  # a row and a column
@@ -93,8 +91,7 @@ class Record:
 
     def claim(self, owner: Owner, sheets: Iterable[str], names: Iterable[str] = ()) -> None:
         for sheet in sheets:
-            corner = f"{quote_sheetname(sheet)}!$A$1"
-            self.book.add_hidden_name(owner.sheet_marker(sheet), corner, sheet)
+            self.book.add_hidden_name(owner.sheet_marker(sheet), on_sheet(sheet, "$A$1"), sheet)
         for name in names:
             self.book.add_hidden_name(owner.name_marker(name), "1")
 
@@ -104,6 +101,8 @@ class Record:
 
     def names(self, owner: Owner) -> list[str]:
         """The owner's names and their markers. One that now reads a user's sheet is the user's."""
+        from xlmodels.xlsx.references import sheets_in  # reading cells need not wait for openpyxl
+
         names = self.book.names()
         marked = [
             name
