@@ -12,12 +12,12 @@ HEADER = ["Specimen", "b", "d", "fc", "V"]
 def beams(count=24, seed=0):
     random = np.random.default_rng(seed)
     rows = []
-    for at in range(count):
-        b, d = int(random.choice([150, 200, 300])), int(random.integers(200, 900))
+    for number in range(1, count + 1):
+        b = int(random.choice([150, 200, 300]))
+        d = int(random.integers(200, 900))
         fc = round(random.uniform(20, 60), 1)
-        rows.append(
-            [f"B{at + 1}", b, d, fc, round(b * d * fc**0.5 * random.uniform(0.8, 1.2) / 6000, 2)]
-        )
+        shear = round(b * d * fc**0.5 * random.uniform(0.8, 1.2) / 6000, 2)
+        rows.append([f"B{number}", b, d, fc, shear])
     return rows
 
 
@@ -45,10 +45,14 @@ def text_file(path, rows, delimiter=",", encoding="utf-8"):
 
 def rewrite(path, change, part="xl/worksheets/sheet1.xml"):
     """Pass the bytes of one part of a package through `change`."""
-    with zipfile.ZipFile(path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts = parts_of(path)
     parts[part] = change(parts[part])
     return package(path, parts)
+
+
+def parts_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def package(path, parts):

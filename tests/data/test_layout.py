@@ -1,3 +1,5 @@
+from itertools import zip_longest
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -19,11 +21,9 @@ SOURCES = [
 
 
 def beside(left, right, gap=1):
-    width, count = max(map(len, left)) + gap, max(len(left), len(right))
-    left, right = ([*rows, *[[]] * (count - len(rows))] for rows in (left, right))
-    return [
-        [*one, *[None] * (width - len(one)), *other] for one, other in zip(left, right, strict=True)
-    ]
+    width = max(map(len, left)) + gap
+    pairs = zip_longest(left, right, fillvalue=[])
+    return [[*one, *[None] * (width - len(one)), *other] for one, other in pairs]
 
 
 def mean_of(rows, label="Mean"):
@@ -131,9 +131,8 @@ def test_the_table_is_found(tmp_path, layout, save):
     table = read(save(tmp_path / ("t.xlsx" if save is workbook else "t.csv"), rows))
     assert list(table.frame) == HEADER
     np.testing.assert_array_equal(table.frame[HEADER[1:]], NUMBERS)
-    assert [
-        name in rows[row - 1] for row, name in zip(table.rows, table.frame.Specimen, strict=True)
-    ] == [True] * 24
+    for row, name in zip(table.rows, table.frame.Specimen, strict=True):
+        assert name in rows[row - 1]
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
@@ -169,19 +168,16 @@ def test_odd_rows_to_predict_stay_aligned(tmp_path, rows):
 
 
 def test_a_failed_first_test_is_not_part_of_the_header(tmp_path):
-    table = read(
-        text_file(
-            tmp_path / "t.csv", [HEADER, ["B0", "see note", "n/a", "-", "failed early"], *ROWS]
-        )
-    )
-    assert list(table.frame) == HEADER and "E2 (failed early)" in table.problems[-1]
+    failed = ["B0", "see note", "n/a", "-", "failed early"]
+    table = read(text_file(tmp_path / "t.csv", [HEADER, failed, *ROWS]))
+    assert list(table.frame) == HEADER
+    assert "E2 (failed early)" in table.problems[-1]
 
 
 def test_a_title_over_text_separated_by_spaces(tmp_path):
     title = ["Tests of beams that were made at our own laboratory"]
-    (tmp_path / "t.txt").write_bytes(
-        "\n".join(" ".join(map(str, row)) for row in [title, HEADER, *ROWS]).encode()
-    )
+    lines = [" ".join(map(str, row)) for row in [title, HEADER, *ROWS]]
+    (tmp_path / "t.txt").write_bytes("\n".join(lines).encode())
     assert list(read(tmp_path / "t.txt").frame) == HEADER
 
 
@@ -252,64 +248,76 @@ def test_another_table_is_pointed_out_and_can_be_wanted(tmp_path):
     assert read(path, wanted=["fy"]).frame.fy.tolist() == [500, 520]
 
 
+@pytest.mark.parametrize("name", ["fy", "FY", "fy (MPa)"])
+def test_a_table_is_wanted_by_any_name_that_finds_its_column(tmp_path, name):
+    bars = [["Bar", "fy (MPa)", "Es", "fu"], ["T10", 500, 200, 600], ["T12", 520, 205, 610]]
+    table = read(workbook(tmp_path / "t.xlsx", [HEADER, *ROWS, [], *bars]), wanted=[name])
+    assert table.column(name).numbers.tolist() == [500, 520]
+
+
+TITLES = [[], ["Tests on beams"], ["Note: sizes in mm"], ["Date:", "2020-01-02"]]
+FOOTNOTES = [[], ["* estimated"], ["Source: a paper of 2001"]]
+FEATURES = ["labels", "groups", "units", "total", "gaps", "commas"]
+
+
+def decorated(numbers, names, margin, features):
+    """The rows of a table of `numbers`, with some of the FEATURES that people add."""
+    mark = "," if "commas" in features else "."
+
+    def line(label, cells):
+        labels = [label] if "labels" in features else []
+        texts = ["-" if cell != cell else str(cell).replace(".", mark) for cell in cells]
+        return [""] * margin + labels + texts
+
+    if "groups" in features:
+        yield line("", ["Inputs", *[""] * (len(names) - 2), "Result"])
+    yield line("Name", names)
+    if "units" in features:
+        yield line("", ["mm"] * len(names))
+    for at, row in enumerate(numbers.tolist()):
+        if "gaps" in features and at % 7 == 6:
+            yield []
+        yield line(f"T{at}", row)
+    if "total" in features:
+        yield line("Total", np.nansum(numbers, axis=0).round(2).tolist())
+
+
 @settings(max_examples=120)
 @given(
     seed=st.integers(0, 10**6),
     shape=st.tuples(st.integers(10, 40), st.integers(2, 9)),
     margin=st.integers(0, 2),
-    above=st.lists(
-        st.sampled_from([[], ["Tests on beams"], ["Note: sizes in mm"], ["Date:", "2020-01-02"]]),
-        max_size=3,
-    ),
-    below=st.lists(st.sampled_from([[], ["* estimated"], ["Source: a paper of 2001"]]), max_size=3),
-    flags=st.tuples(*[st.booleans()] * 6),
+    above=st.lists(st.sampled_from(TITLES), max_size=3),
+    below=st.lists(st.sampled_from(FOOTNOTES), max_size=3),
+    features=st.sets(st.sampled_from(FEATURES)),
 )
 def test_any_decoration_leaves_the_numbers_alone(
-    tmp_path_factory, seed, shape, margin, above, below, flags
+    tmp_path_factory, seed, shape, margin, above, below, features
 ):
-    labels, groups, units, total, gaps, commas = flags
     random = np.random.default_rng(seed)
     numbers = (random.random(shape) * 10.0 ** random.integers(0, 5, shape[1])).round(2)
     numbers[:, 1:][random.random(numbers[:, 1:].shape) < 0.1] = np.nan
     names = [f"x{at}" for at in range(shape[1])]
+    rows = [*above, *decorated(numbers, names, margin, features), *below]
+    delimiter = ";" if "commas" in features else ","
 
-    def line(label, cells):
-        texts = ["-" if cell != cell else str(cell).replace(".", ".,"[commas]) for cell in cells]
-        return [""] * margin + [label] * labels + texts
-
-    rows = [
-        *above,
-        *[line("", ["Inputs", *[""] * (shape[1] - 2), "Result"])] * groups,
-        line("Name", names),
-    ]
-    rows += [line("", ["mm"] * shape[1])] * units
-    for at, row in enumerate(numbers.tolist()):
-        rows += [[]] * (gaps and at % 7 == 6) + [line(f"T{at}", row)]
-    rows += [line("Total", np.nansum(numbers, axis=0).round(2).tolist())] * total + below
-    table = read(text_file(tmp_path_factory.getbasetemp() / "decorated.csv", rows, ",;"[commas]))
+    table = read(text_file(tmp_path_factory.getbasetemp() / "decorated.csv", rows, delimiter))
     np.testing.assert_array_equal(table.frame[names], numbers)
-    assert table.units == (dict.fromkeys(names, "mm") if units else {})
+    assert table.units == (dict.fromkeys(names, "mm") if "units" in features else {})
+
+
+ANY_CELL = st.sampled_from(
+    ["", "", 1, 2, 2.5, "a", "y", "mm", "-", "Total", "#N/A", "1,234", "3-4"]
+)
 
 
 @settings(max_examples=200)
-@given(
-    st.lists(
-        st.lists(
-            st.sampled_from(
-                ["", "", 1, 2, 2.5, "a", "y", "mm", "-", "Total", "#N/A", "1,234", "3-4"]
-            ),
-            max_size=5,
-        ),
-        max_size=14,
-    )
-)
+@given(st.lists(st.lists(ANY_CELL, max_size=5), max_size=14))
 def test_any_cells_give_a_table_or_a_message(tmp_path_factory, rows):
     try:
         table = read(text_file(tmp_path_factory.getbasetemp() / "any.csv", rows), wanted=["y"])
-        assert (
-            len(table.frame) == len(table.rows)
-            and (np.diff([table.header_row, *table.rows]) > 0).all()
-        )
+        assert len(table.frame) == len(table.rows)
+        assert (np.diff([table.header_row, *table.rows]) > 0).all()
         assert inspect(table)
         assert np.isfinite(select(table, "A").y).all()
     except InputError as error:

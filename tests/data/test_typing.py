@@ -83,14 +83,14 @@ def test_units_in_headers(name, unit):
 
 
 def test_any_kind_of_frame():
-    frame = pd.DataFrame(
-        {0: pd.array([1, None], "Int64"), "c": pd.Categorical(["a", None]), "t": [True, False]}
-    )
-    typed = Table.from_frame(
-        frame.assign(i=[np.inf, 1], s=pd.array(["2", None], "string")).set_axis(["p", "q"])
-    )
-    assert typed.frame.fillna({"0": 0, "c": "", "i": 0, "s": 0}).to_numpy().tolist() == [
-        [1, "a", "TRUE", 0, 2],
-        [0, "", "FALSE", 1, 0],
-    ]
+    columns = {
+        0: pd.array([1, None], "Int64"),
+        "c": pd.Categorical(["a", None]),
+        "t": [True, False],
+        "i": [np.inf, 1],
+        "s": pd.array(["2", None], "string"),
+    }
+    typed = Table.from_frame(pd.DataFrame(columns, index=["p", "q"]))
+    filled = typed.frame.fillna({"0": 0, "c": "", "i": 0, "s": 0})
+    assert filled.to_numpy().tolist() == [[1, "a", "TRUE", 0, 2], [0, "", "FALSE", 1, 0]]
     assert typed.problems == ["'i' cannot be read in row 0 (inf)."]

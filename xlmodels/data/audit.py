@@ -7,7 +7,7 @@ import pandas as pd
 
 from xlmodels.arrays import Bools, Floats, Ints
 from xlmodels.cells.column import Column
-from xlmodels.data.readers.delimited import DELIMITERS
+from xlmodels.data.readers.dialect import DELIMITERS
 from xlmodels.data.selection import roles
 from xlmodels.data.table import Table
 from xlmodels.names import listed

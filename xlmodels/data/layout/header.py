@@ -1,123 +1,191 @@
-"""From the rows above a table's data to each column's name and unit."""
+"""From the rows of a table's header to each column's name and unit."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from xlmodels.cells.headings import Heading, distinct
 from xlmodels.cells.text import is_missing
 from xlmodels.cells.units import is_unit, unbracketed
 from xlmodels.data.grid import Grid
-from xlmodels.xlsx.addresses import letters
+from xlmodels.xlsx.addresses import Area, letters
 
-_NO_UNIT = ("unit", "units", "unit:", "units:", "1")
+NAMED_SHARE = 0.8  # units stand under a name each, where names may share one group heading
+REPETITIVE_SHARE = 0.6  # units repeat themselves along a row, and names do not
+
+_ALSO_IN_UNIT_ROWS = ("unit", "units", "unit:", "units:", "1")
+
+Line = list[str]  # the texts of one row, for each column of the table
 
 
-def headings(
-    grid: Grid, rows: list[int], places: list[int]
-) -> tuple[dict[int, Heading], int | None]:
-    """The heading of each column in `places`, and the last of the `rows` that has names.
+class Header(NamedTuple):
+    headings: dict[int, Heading]  # by the column's place in the sheet
+    row: int | None  # the last one that has names
 
-    A column goes by its lowest header cell. The cells above are joined to it only where it would be unclear alone.
+
+class _Stack(NamedTuple):
+    """The different texts over one column from the top down, and its unit."""
+
+    texts: list[str]
+    unit: str
+
+    @property
+    def last_two(self) -> str:
+        return " ".join(self.texts[-2:])
+
+    @property
+    def whole(self) -> str:
+        return " ".join(self.texts)
+
+    @property
+    def with_unit(self) -> str:
+        return f"{self.whole} ({self.unit})" if self.unit else ""
+
+
+def read_header(grid: Grid, rows: list[int], places: list[int]) -> Header:
+    """The heading that the header `rows` give each column in `places`.
+
+    A column goes by its lowest header cell. Those above are added only where it is unclear alone.
     """
     typed = [[grid.text(row, place) for place in places] for row in rows]
-    lines = [_spread(grid, row, places, typed, depth) for depth, row in enumerate(rows)]
-    units = [""] * len(places)
-    for depth, line in enumerate(lines[1:], 1):
-        whole = is_unit_row(typed[depth], typed[:depth])
-        for at, text in enumerate(line):
-            inner = unbracketed(text)
-            if (
-                text
-                and any(upper[at] for upper in lines[:depth])
-                and (whole or (inner != text and is_unit(inner)))
-            ):
-                units[at], line[at] = (
-                    inner if is_unit(inner) or (inner != text and not is_missing(inner)) else "",
-                    "",
-                )
-    stacks = [
-        list(dict.fromkeys(filter(None, (line[at] for line in lines)))) for at in range(len(places))
+    lines = [
+        _spread_groups(typed, depth, places, _merged_across(grid, row))
+        for depth, row in enumerate(rows)
     ]
-    found = {
-        place: Heading(name, unit, _aliases(name, stack, unit), bool(stack))
-        for place, name, unit, stack in zip(
-            places, _names(stacks, units, places), units, stacks, strict=True
-        )
+    units = _take_out_units(lines, typed, len(places))
+    stacks = [_Stack(_texts_over(lines, at), unit) for at, unit in enumerate(units)]
+    names = _names(stacks, places)
+    headings = {
+        place: Heading(name, stack.unit, _aliases(name, stack), named=bool(stack.texts))
+        for place, name, stack in zip(places, names, stacks, strict=True)
     }
-    return found, max(
-        (row for row, line in zip(rows, lines, strict=True) if any(line)), default=None
-    )
+    rows_with_names = [row for row, line in zip(rows, lines, strict=True) if any(line)]
+    return Header(headings, max(rows_with_names, default=None))
 
 
-def is_unit_row(line: list[str], above: list[list[str]], strictly: bool = False) -> bool:
-    """Symbols such as h, d and t are units only under a full row of names, and in the company of a clearer one.
+def is_unit_row(line: Line, above: Sequence[Line], strictly: bool = False) -> bool:
+    """Whether `line` gives the units of the names `above` it.
 
-    Unless `strictly`, so is any row that repeats itself there, as names do not.
+    Symbols such as h, d and t may be names too. They count as units only under a full row of names.
+    Unless `strictly`, so does any row that repeats itself there.
     """
     cells = [text for text in line if text]
-    names = {
-        next((upper[at] for upper in reversed(above) if upper[at]), "")
-        for at, text in enumerate(line)
-        if text
-    }
-    clear = [
-        text
-        for text in cells
-        if is_unit(text, alone=True) or is_missing(text) or unbracketed(text) != text
-    ]
-    known = [text for text in cells if text in clear or is_unit(text) or text.lower() in _NO_UNIT]
+    clear = [text for text in cells if _is_clearly_unit(text)]
     if len(clear) == len(cells):
         return True
-    telling = any(not is_missing(text) for text in clear) and 2 * len(known) >= len(cells)
-    symbols = len(known) == len(cells) and (bool(clear) or len(set(cells)) < len(cells))
-    repetitive = not strictly and len(set(cells)) <= 0.6 * len(cells)
-    return len(names - {""}) >= 0.8 * len(cells) - 1 and (telling or symbols or repetitive)
+    if len(_names_over(line, above)) < NAMED_SHARE * len(cells) - 1:  # one cell may be "Units"
+        return False
+
+    possible = [text for text in cells if text in clear or _may_be_unit(text)]
+    different = len(set(cells))
+    has_real_unit = any(not is_missing(text) for text in clear)
+    if has_real_unit and len(possible) >= len(cells) / 2:
+        return True
+    if len(possible) == len(cells) and (clear or different < len(cells)):
+        return True
+    return not strictly and different <= REPETITIVE_SHARE * len(cells)
 
 
-def _spread(
-    grid: Grid, row: int, places: list[int], typed: list[list[str]], depth: int
-) -> list[str]:
-    """A group heading covers its merged cells, or where nothing is merged, the blanks to its right."""
-    merged = [
-        area for area in grid.merged if area.top <= row < area.bottom and area.right - area.left > 1
-    ]
+def _is_clearly_unit(text: str) -> bool:
+    """Such as MPa, anything in brackets, or a dash for none."""
+    return is_unit(text, alone=True) or is_missing(text) or unbracketed(text) != text
+
+
+def _may_be_unit(text: str) -> bool:
+    return is_unit(text) or text.lower() in _ALSO_IN_UNIT_ROWS
+
+
+def _names_over(line: Line, above: Sequence[Line]) -> set[str]:
+    """The nearest text over each filled cell of `line`."""
+    names = set()
+    for at, text in enumerate(line):
+        texts = [upper[at] for upper in above if upper[at]]
+        if text and texts:
+            names.add(texts[-1])
+    return names
+
+
+def _texts_over(lines: Sequence[Line], at: int) -> list[str]:
+    """The different texts that `lines` have in one column."""
+    return list(dict.fromkeys(line[at] for line in lines if line[at]))
+
+
+def _merged_across(grid: Grid, row: int) -> list[Area]:
+    in_row = (area for area in grid.merged if area.top <= row < area.bottom)
+    return [area for area in in_row if area.right - area.left > 1]
+
+
+def _spread_groups(typed: list[Line], depth: int, places: list[int], merged: list[Area]) -> Line:
+    """The line at `depth`, with each group heading over all of its columns.
+
+    A heading covers its merged cells, or where nothing is merged, the blanks to its right.
+    """
     line = list(typed[depth])
-    below = [any(lower[at] for lower in typed[depth + 1 :]) for at in range(len(line))]
+    above = typed[:depth]
+    below = typed[depth + 1 :]
     for at in range(1, len(line)):
-        open_ended = below[at - 1] and not any(upper[at] for upper in typed[:depth])
-        joined = (
-            any(area.left < places[at] < area.right for area in merged) if merged else open_ended
-        )
-        if joined and below[at] and not line[at]:
+        if line[at] or not _texts_over(below, at):
+            continue
+        if merged:
+            is_covered = any(area.left < places[at] < area.right for area in merged)
+        else:
+            is_covered = bool(_texts_over(below, at - 1)) and not _texts_over(above, at)
+        if is_covered:
             line[at] = line[at - 1]
     return line
 
 
-def _names(stacks: list[list[str]], units: list[str], places: list[int]) -> list[str]:
-    names = [
-        stack[-1] if stack else f"Column {letters(place)}"
-        for stack, place in zip(stacks, places, strict=True)
-    ]
-    names = [
-        " ".join(stack[-2:]) if name[0].isdigit() else name
-        for name, stack in zip(names, stacks, strict=True)
-    ]
-    longer = (
-        [" ".join(stack[-2:]) for stack in stacks],
-        [" ".join(stack) for stack in stacks],
-        [
-            f"{' '.join(stack)} ({unit})" if unit else ""
-            for stack, unit in zip(stacks, units, strict=True)
-        ],
-    )
-    for options in longer:
-        counts = Counter(names)
-        names = [
-            option if option and counts[name] > 1 else name
-            for name, option in zip(names, options, strict=True)
-        ]
-    return distinct(names, [letters(place) for place in places])
+def _take_out_units(lines: list[Line], typed: list[Line], width: int) -> list[str]:
+    """Each column's unit. Its cell is cleared in `lines`, which leaves only names there."""
+    units = [""] * width
+    for depth, line in enumerate(lines[1:], start=1):
+        has_only_units = is_unit_row(typed[depth], typed[:depth])
+        for at, text in enumerate(line):
+            is_under_name = text and _texts_over(lines[:depth], at)
+            if is_under_name and (has_only_units or _is_bracketed_unit(text)):
+                units[at] = _unit_in(text)
+                line[at] = ""
+    return units
 
 
-def _aliases(name: str, stack: list[str], unit: str) -> tuple[str, ...]:
-    parts = {*stack, " ".join(stack[-2:]), " ".join(stack)}
-    return tuple(sorted({*parts, *(f"{part} ({unit})" for part in parts if unit)} - {name, ""}))
+def _is_bracketed_unit(text: str) -> bool:
+    inner = unbracketed(text)
+    return inner != text and is_unit(inner)
+
+
+def _unit_in(text: str) -> str:
+    """Brackets vouch for a unit that is not known."""
+    inner = unbracketed(text)
+    is_vouched_for = inner != text and not is_missing(inner)
+    return inner if is_unit(inner) or is_vouched_for else ""
+
+
+def _names(stacks: list[_Stack], places: list[int]) -> list[str]:
+    tags = [letters(place) for place in places]
+    names = [_short_name(stack, tag) for stack, tag in zip(stacks, tags, strict=True)]
+    names = _lengthen_twins(names, [stack.last_two for stack in stacks])
+    names = _lengthen_twins(names, [stack.whole for stack in stacks])
+    names = _lengthen_twins(names, [stack.with_unit for stack in stacks])
+    return distinct(names, tags)
+
+
+def _short_name(stack: _Stack, letter: str) -> str:
+    if not stack.texts:
+        return f"Column {letter}"
+    lowest = stack.texts[-1]
+    return stack.last_two if lowest[0].isdigit() else lowest  # "28" says nothing alone
+
+
+def _lengthen_twins(names: list[str], longer_names: list[str]) -> list[str]:
+    counts = Counter(names)
+    return [
+        longer if longer and counts[name] > 1 else name
+        for name, longer in zip(names, longer_names, strict=True)
+    ]
+
+
+def _aliases(name: str, stack: _Stack) -> tuple[str, ...]:
+    aliases = {*stack.texts, stack.last_two, stack.whole}
+    if stack.unit:
+        aliases |= {f"{alias} ({stack.unit})" for alias in aliases}
+    return tuple(sorted(aliases - {name, ""}))

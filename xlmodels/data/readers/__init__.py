@@ -1,1 +1,5 @@
-"""From a file to its cells."""
+"""From a file to its cells.
+
+`workbooks` reads any kind of workbook, once a `survey` has found it within the `limits`.
+`delimited` reads text, in the `dialect` that it is found to have. `grids` makes arrays of either.
+"""

@@ -1,53 +1,121 @@
-"""A grid from each kind of source: a sheet, delimited text or a DataFrame."""
+"""From the raw cells of a sheet or a text file to a grid."""
 
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, zip_longest
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from python_calamine import CellError
 
+from xlmodels.arrays import Floats
+from xlmodels.cells.coding import Coded, Coder, Vocabulary
 from xlmodels.cells.text import Kind
-from xlmodels.data.grid import Grid, SheetCoder, TextCoder, blocks_of, grid_of
-from xlmodels.data.layout.finder import Layout
-from xlmodels.data.readers import delimited
+from xlmodels.data.grid import Grid
+from xlmodels.data.readers.delimited import records
+from xlmodels.data.readers.dialect import Dialect
+from xlmodels.data.readers.limits import Extent
 from xlmodels.data.readers.workbooks import Workbook
-from xlmodels.errors import InputError
+
+BATCH_ROWS = 512  # converted at a time: too few to wake the garbage collector
+
+Batch = list[Sequence[Any]]
 
 
-def sheet_grid(book: Workbook, sheet: str) -> Grid:
-    rows, merged = book.read(sheet)
-    grid = replace(grid_of(blocks_of(rows), SheetCoder()), merged=merged)
-    # Merged text waits until the header is known, but without its numbers a repeat test would look like a stray.
+def sheet_grid(workbook: Workbook, sheet: str) -> Grid:
+    rows, merged = workbook.read(sheet)
+    grid = replace(_grid_of(_batches(rows), _SheetCoder()), merged=merged)
+    # Merged text waits until the header is known. Merged numbers cannot: without them, a repeat
+    # test would look like a stray cell.
     grid.fill_down([area for area in merged if grid.kind(area.top, area.left) == Kind.NUMBER])
     return grid
 
 
-def text_grid(path: Path) -> tuple[Grid, delimited.Dialect]:
-    dialect, mark = delimited.sniff(path)
-    parse = mark or ("." if dialect.delimiter == "," else "")
-    grid = grid_of(delimited.blocks(path, dialect, points=parse == "."), TextCoder(parse))
-    vocabulary = replace(grid.vocabulary, proven_mark=mark, semicolons=dialect.delimiter == ";")
-    return replace(grid, vocabulary=vocabulary), dialect
-
-
-def check_aligned(grid: Grid, layout: Layout, dialect: delimited.Dialect, path: Path) -> None:
-    """Refuse a text file where a delimiter too many or too few would move a row's numbers into other columns."""
-    if not len(layout.rows):
-        return
-    lengths, last = grid.lengths[layout.rows], max(layout.headings)
-    usual = (
-        np.bincount(lengths).argmax()
-        if layout.header_row is None
-        else grid.lengths[layout.header_row]
+def text_grid(path: Path, dialect: Dialect) -> Grid:
+    mark = dialect.proven_decimal
+    if not mark and dialect.delimiter == ",":
+        mark = "."
+    batches = _within_limits(_batches(records(path, dialect)), path.name)
+    grid = _grid_of(batches, _TextCoder(mark))
+    vocabulary = Vocabulary(
+        grid.vocabulary.texts, dialect.proven_decimal, semicolons=dialect.delimiter == ";"
     )
-    if dialect.delimiter == " ":
-        odd = lengths != usual
-    else:  # a note after the last value is harmless
-        numbers = grid.kinds[layout.rows, last:] == Kind.NUMBER
-        moved = numbers[:, 1:].any(axis=1) if numbers[:, 0].mean() > 0.5 else numbers[:, 0]
-        odd = (lengths > max(usual, last + 1)) & moved
-    if odd.any():
-        at = odd.argmax()
-        raise InputError(
-            f"Row {layout.rows[at] + 1} of {path.name} has {lengths[at]} values for {usual} columns, so it is not "
-            "clear which is which. Put quotation marks round any name or value that holds the delimiter."
-        )
+    return replace(grid, vocabulary=vocabulary)
+
+
+def _batches(rows: Iterator[Sequence[Any]]) -> Iterator[Batch]:
+    while batch := list(islice(rows, BATCH_ROWS)):
+        yield batch
+
+
+def _within_limits(batches: Iterable[Batch], file_name: str) -> Iterator[Batch]:
+    """A text file's size in cells is known only as it is read."""
+    extent = Extent()
+    for batch in batches:
+        lengths = list(map(len, batch))
+        extent.add(sum(lengths), extent.rows + len(batch), max(lengths))
+        extent.check(file_name)
+        yield batch
+
+
+class _CodedBatch(NamedTuple):
+    rows: slice
+    columns: list[Coded]
+
+
+def _grid_of(batches: Iterable[Batch], coder: Coder) -> Grid:
+    lengths: list[int] = []
+    coded = []
+    for batch in batches:
+        rows = slice(len(lengths), len(lengths) + len(batch))
+        columns = zip_longest(*batch, fillvalue="")
+        coded.append(_CodedBatch(rows, [coder.code_column(cells) for cells in columns]))
+        lengths += map(len, batch)
+
+    shape = (len(lengths), max(lengths, default=0))
+    numbers = np.full(shape, np.nan, order="F")
+    codes = np.zeros(shape, np.int32, order="F")
+    while coded:
+        last = coded.pop()  # so that each is freed as soon as it is copied
+        for place, column in enumerate(last.columns):
+            numbers[last.rows, place] = column.numbers
+            if column.codes.any():  # untouched zeros take no memory
+                codes[last.rows, place] = column.codes
+    return Grid(numbers, codes, Vocabulary(coder.texts), np.array(lengths))
+
+
+class _SheetCoder(Coder):
+    """Codes the cells that calamine reads."""
+
+    def text_of(self, cell: Any) -> str:
+        return cell.value if isinstance(cell, CellError) else super().text_of(cell)
+
+
+class _TextCoder(Coder):
+    """Codes the cells of a text file. With no decimal `mark`, only whole numbers are plain."""
+
+    def __init__(self, mark: str) -> None:
+        super().__init__()
+        self._mark = mark
+        # float() would also take nan, inf and 1_000, which are not numbers here.
+        self._number_characters = f"0123456789eE+- {mark}".encode()
+
+    def plain_numbers(self, cells: Sequence[Any]) -> Floats | None:
+        other_characters = "".join(cells).encode().translate(None, self._number_characters)
+        if other_characters:
+            return None
+        if self._mark == "," or not all(cells):
+            cells = [cell.replace(",", ".") or "nan" for cell in cells]
+        try:
+            return np.array(cells, float)
+        except ValueError:
+            return None
+
+    def code_text(self, text: str) -> tuple[float, int]:
+        may_be_number = text.strip() and not text[0].isalpha()
+        plain = self.plain_numbers([text]) if may_be_number else None
+        if plain is not None and math.isfinite(plain[0]):
+            return plain[0], 0
+        return super().code_text(text)

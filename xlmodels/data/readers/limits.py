@@ -1,25 +1,91 @@
-"""The limits on how much of a sheet is read."""
+"""The limits on how much is read, so that a file is refused before it fills the memory.
+
+docs/data.md states each of them.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZipInfo
 
 from xlmodels.errors import InputError
 from xlmodels.xlsx.addresses import letters
 
+MEGABYTE = 1_000_000
+
 MOST_CELLS = 50_000_000
+# An empty cell takes as much memory as a filled one, so a large sheet must be worth its room.
+LARGE_SHEET_CELLS = 5_000_000
+LEAST_FILLED_SHARE = 0.05
+
+MOST_TEXT_FILE_BYTES = 600 * MEGABYTE
+MOST_CELL_TEXT_BYTES = 500 * MEGABYTE  # each cell gets its own copy of a shared string
+MOST_SHEET_BYTES = 3000 * MEGABYTE  # a sheet is unzipped a piece at a time
+MOST_PART_BYTES = 300 * MEGABYTE  # shared strings and styles are held whole
+# A large part that zips this well is padding or repetition, not test results.
+LARGE_PART_BYTES = 20 * 2**20
+MOST_EXPANSION = 100
 
 
-def is_sparse(rows: int, columns: int, filled: int) -> bool:
-    return rows * columns > max(MOST_CELLS // 10, 20 * filled)
+@dataclass
+class Extent:
+    """How far cells reach from A1, and how many of them are filled."""
+
+    rows: int = 0
+    columns: int = 0
+    filled: int = 0
+
+    def add(self, filled: int, rows: int = 0, columns: int = 0) -> None:
+        """Count further cells, which reach to so many `rows` and `columns`."""
+        self.filled += filled
+        self.rows = max(self.rows, rows)
+        self.columns = max(self.columns, columns)
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.cells > LARGE_SHEET_CELLS and self.filled < LEAST_FILLED_SHARE * self.cells
+
+    def check(self, what: str) -> None:
+        """Refuse too many cells. `what` is the sheet or the file, to start a sentence."""
+        last = letters(max(self.columns - 1, 0))
+        corner = f"row {self.rows:,} and column {last}"
+        if self.is_sparse:
+            raise InputError(
+                f"{what} has only {self.filled:,} filled cells, but they reach {corner}. "
+                f"Clear the stray cells out there (Ctrl+End goes to {last}{self.rows}), and save."
+            )
+        if self.cells > MOST_CELLS:
+            raise InputError(
+                f"{what} reaches {corner}. "
+                f"At most {MOST_CELLS:,} cells are read: split it, or delete columns."
+            )
 
 
-def check_extent(what: str, rows: int, columns: int, filled: int) -> None:
-    """Refuse a block that is too large to hold. Empty cells take as much memory as `filled` ones."""
-    if is_sparse(rows, columns, filled):
-        last = letters(columns - 1)
+def check_text_file(path: Path) -> None:
+    if path.stat().st_size > MOST_TEXT_FILE_BYTES:
         raise InputError(
-            f"{what} has only {filled:,} filled cells, but they reach row {rows:,} and column "
-            f"{last}. Clear the stray cells out there (Ctrl+End goes to {last}{rows}), and save."
+            f"{path.name} is larger than {MOST_TEXT_FILE_BYTES // MEGABYTE} MB. "
+            "Split it, or delete columns."
         )
-    if rows * columns > MOST_CELLS:
+
+
+def check_cell_text(what: str, size: int) -> None:
+    if size > MOST_CELL_TEXT_BYTES:
         raise InputError(
-            f"{what} reaches row {rows:,} and column {letters(columns - 1)}. "
-            f"At most {MOST_CELLS:,} cells are read: split it, or delete columns."
+            f"{what} holds over {MOST_CELL_TEXT_BYTES // MEGABYTE} MB of text. "
+            "Clear its long cells."
+        )
+
+
+def check_part(file_name: str, part: ZipInfo, is_sheet: bool) -> None:
+    size = part.file_size
+    most = MOST_SHEET_BYTES if is_sheet else MOST_PART_BYTES
+    is_inflated = size > LARGE_PART_BYTES and size > MOST_EXPANSION * part.compress_size
+    if is_inflated or size > most:
+        raise InputError(
+            f"{file_name} is not read, because its part {part.filename} would expand to "
+            f"{size / MEGABYTE:,.0f} MB. Copy the data to a new workbook."
         )

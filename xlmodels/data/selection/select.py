@@ -15,7 +15,7 @@ from xlmodels.data.selection import roles
 from xlmodels.data.selection.choice import Choice, accept, choose
 from xlmodels.data.table import Table
 from xlmodels.errors import InputError
-from xlmodels.names import find, label, level_key
+from xlmodels.names import find, level_key
 
 LEAST_ROWS = 10
 LEAST_STUDIES = 3
@@ -82,7 +82,7 @@ class _Study:
 
     def column(self, name: str) -> Column:
         column = self.table.column(name)
-        if column.heading.named and not self.table.named(label(name)):
+        if column.heading.named and not self.table.has_heading(name):
             self.warnings.append(
                 f"No header is '{name}', so it was taken as the letter of the column '{column.name}'."
             )

@@ -12,7 +12,7 @@ from typing import Any
 from python_calamine import CellError
 
 from xlmodels.cells.text import is_missing, reading
-from xlmodels.data.readers.delimited import Dialect
+from xlmodels.data.readers.dialect import Dialect
 from xlmodels.workbook.scored.columns import Row
 
 MOST_TITLE_ROWS = 200  # how far down the header of an earlier output is looked for

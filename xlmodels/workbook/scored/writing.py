@@ -9,6 +9,7 @@ from pathlib import Path
 from openpyxl.utils import get_column_letter
 
 from xlmodels.data.readers import delimited
+from xlmodels.data.readers.dialect import Dialect
 from xlmodels.data.readers.workbooks import Workbook, blaming
 from xlmodels.data.table import Table
 from xlmodels.errors import InputError
@@ -71,7 +72,7 @@ def _as_csv(source: Path, new: NewColumns) -> bytes:
         return csv_bytes(new.added_to(delimited.records(source, table.dialect)), table.dialect)
     rows, _ = Workbook.open(source).read(str(table.sheet))
     titles = max(table.header_row - 1, 0)
-    return csv_bytes(islice(new.added_to(rows), titles, None), delimited.Dialect())
+    return csv_bytes(islice(new.added_to(rows), titles, None), Dialect())
 
 
 def _copied(source: Path, workbook: Workbook | None, new: NewColumns) -> Book:

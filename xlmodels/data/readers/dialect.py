@@ -1,0 +1,127 @@
+"""How a text file is written: its encoding, its delimiter and its decimal mark."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from xlmodels.cells.text import Reading, decimal_mark, reading
+from xlmodels.data.readers.limits import check_text_file
+from xlmodels.errors import InputError
+
+SPACES = " "  # as a delimiter, any run of spaces
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", SPACES: "spaces"}
+# A header with one ° is too little to tell other code pages apart by.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+# The start of a file decides its dialect, so that this takes no longer for a large one.
+SAMPLE_CHARACTERS = 30_000
+LINES_FOR_DELIMITER = 100
+RECORDS_FOR_NUMBERS = 20
+
+# Any sentence has spaces, so they are the delimiter only if they give a table with numbers in it.
+LEAST_NUMBERS_WITH_SPACES = 0.25
+LEAST_REGULAR_WITH_SPACES = 1 / 3
+SPACES_HANDICAP = 0.2  # they also cut where tabs and ", " do, and must lose to those
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`decimal` is the mark to write numbers with.
+
+    `proven_decimal` is that mark if the file's own numbers show it, and otherwise "".
+    """
+
+    delimiter: str = ","
+    decimal: str = "."
+    encoding: str = "utf-8"
+    proven_decimal: str = ""
+
+
+def dialect_of(path: Path) -> Dialect:
+    check_text_file(path)
+    encoding = _encoding_of(path)
+    with open_text(path, encoding) as file:
+        lines = [line for line in file.readlines(SAMPLE_CHARACTERS) if line.strip()]
+    try:
+        delimiter = _delimiter(lines[:LINES_FOR_DELIMITER])
+        cells = {cell.strip() for record in split(lines, delimiter) for cell in record}
+    except csv.Error as error:
+        raise InputError(f"{path.name} is not a table of delimited text: {error}.") from error
+
+    numbers = [number for number in map(reading, cells) if number]
+    mark = decimal_mark(numbers)
+    usual_mark = "," if delimiter == ";" else "."
+    is_contested = delimiter != "," and _has_other_mark(numbers, mark)
+    return Dialect(delimiter, mark or usual_mark, encoding, "" if is_contested else mark)
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            yield file
+    except UnicodeError as error:
+        raise _not_text(path) from error
+
+
+def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    """The cells of each record. If `strict`, a misplaced quotation mark raises csv.Error."""
+    if delimiter == SPACES:
+        # NumPy and gnuplot write the header as a comment.
+        lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _encoding_of(path: Path) -> str:
+    import chardet  # reading a workbook need not wait for it
+
+    content = path.read_bytes()
+    found = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
+    if found["encoding"] is None:
+        raise _not_text(path)
+    return found["encoding"]
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(
+        f"{path.name} is neither a workbook nor readable text. Save it as .xlsx or as CSV UTF-8."
+    )
+
+
+def _has_other_mark(numbers: list[Reading], mark: str) -> bool:
+    return any(decimal_mark([number]) not in ("", mark) for number in numbers)
+
+
+def _delimiter(lines: list[str]) -> str:
+    with_commas = [line.strip() for line in lines if "," in line]
+    if with_commas and all(map(reading, with_commas)):
+        return ";"  # one column, with decimal commas
+    return max(DELIMITERS, key=lambda delimiter: _fitness(lines, delimiter))
+
+
+def _fitness(lines: list[str], delimiter: str) -> float:
+    """A delimiter fits if it cuts the lines into equally many cells, and sets the numbers free."""
+    records = list(split(lines, delimiter))
+    widths = Counter(len(record) for record in records if len(record) > 1)
+    if not widths:
+        return 0.0
+    [(usual_width, _)] = widths.most_common(1)
+    regular = [record for record in records if len(record) == usual_width]
+    regular_share = len(regular) / len(records)
+    number_share = _share_of_numbers(regular[:RECORDS_FOR_NUMBERS])
+
+    if delimiter != SPACES:
+        return regular_share + number_share
+    if number_share < LEAST_NUMBERS_WITH_SPACES or regular_share < LEAST_REGULAR_WITH_SPACES:
+        return 0.0
+    return regular_share + number_share - SPACES_HANDICAP
+
+
+def _share_of_numbers(records: list[list[str]]) -> float:
+    """Blanks count too: they are the numbers that a table lacks."""
+    cells = [cell.strip() for record in records for cell in record]
+    return sum(not cell or reading(cell) is not None for cell in cells) / len(cells)

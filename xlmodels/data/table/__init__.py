@@ -1,0 +1,6 @@
+"""A typed `table`, and `reading` one from a file."""
+
+from xlmodels.data.table.reading import read, read_table, read_workbook
+from xlmodels.data.table.table import Table
+
+__all__ = ["Table", "read", "read_table", "read_workbook"]
