@@ -90,9 +90,8 @@ def test_the_group(tests):
     tests.insert(1, "Year", 1990 + tests.index // 10)
     tests.loc[10, "V"] = None
     dataset = chosen(tests)
-    assert dataset.groups.name == "Ref." and dataset.groups.value_counts().tolist() == [10] * 5 + [
-        9
-    ]
+    assert dataset.groups.name == "Ref."
+    assert dataset.groups.value_counts().tolist() == [10, 10, 10, 10, 10, 9]
     assert list(dataset.x) == ["b", "d", "fc"]
     assert chosen(tests, group="None").groups is None
     assert chosen(tests, group="year").groups[0] == "1990"
@@ -107,17 +106,15 @@ def test_a_source_is_known_by_its_citations(tests):
 
 def test_rows_left_out_are_listed(tmp_path):
     rows = [[*row, None] for row in beams()]
-    rows[0][4], rows[1][3], rows[2][4], rows[3][5], rows[4][5], rows[5][3] = (
-        None,
-        "30-40",
-        "#N/A",
-        "x",
-        "no",
-        "-",
-    )
-    dataset = select(
-        read(workbook(tmp_path / "t.xlsx", [[*HEADER, "Leave out"], *rows, ["* a note"]])), "V"
-    )
+    fc, shear, mark = 3, 4, 5
+    rows[0][shear] = None
+    rows[1][fc] = "30-40"
+    rows[2][shear] = "#N/A"
+    rows[3][mark] = "x"
+    rows[4][mark] = "no"
+    rows[5][fc] = "-"
+    path = workbook(tmp_path / "t.xlsx", [[*HEADER, "Leave out"], *rows, ["* a note"]])
+    dataset = select(read(path), "V")
     assert dataset.rows.tolist() == list(range(6, 26)) and dataset.x.fc.isna().sum() == 1
     assert dataset.audit["Rows left out"].set_index("Rows").Why.to_dict() == {
         "2": "no value of 'V'",
@@ -131,7 +128,9 @@ def test_rows_left_out_are_listed(tmp_path):
 
 def test_unreadable_cells_are_not_imputed_after_a_trip_through_pandas(tmp_path):
     rows = [[*row, "ab"[at % 2]] for at, row in enumerate(beams())]
-    rows[1][3], rows[2][3], rows[3][5] = "#DIV/0!", None, "#REF!"
+    rows[1][3] = "#DIV/0!"
+    rows[2][3] = None
+    rows[3][5] = "#REF!"
     with pytest.warns(UserWarning, match="D3.*F5"):
         frame = read_table(workbook(tmp_path / "t.xlsx", [[*HEADER, "Kind"], *rows]))
     dataset = chosen(frame.sort_values("d").reset_index(drop=True).copy())
@@ -186,12 +185,32 @@ def test_a_letter_for_a_column_with_a_header_is_confirmed(tmp_path):
 
 def test_the_audit(tmp_path):
     rows = [[*row, 1.5 + at if at < 8 else None] for at, row in enumerate(beams())]
-    rows[20][1:], rows[6][2] = rows[15][1:], 0.45
+    rows[20][1:] = rows[15][1:]
+    rows[6][2] = 0.45  # in metres
     audit = inspect(read(workbook(tmp_path / "t.xlsx", [[*HEADER, "s"], *rows])))
     assert audit["What was read"].Value[0] == "t.xlsx, sheet 'Data', A1:F25"
     assert audit["Duplicate rows"].to_numpy().tolist() == [["17, 22", 2]]
     assert audit["Sparse columns"].to_numpy().tolist() == [["s", 8, "33%"]]
     assert audit["Possible unit slips"].Cells.tolist() == ["C8 (0.45)"]
+
+
+def test_the_verdict_quotes_a_slip_whole(tmp_path):
+    rows = beams()
+    rows[6][2] = "0,45 mm"
+    path = workbook(tmp_path / "t.xlsx", [["Specimen", "b", "d (mm)", "fc", "V"], *rows])
+    assert "see C8 (0,45 mm) in 'd (mm)'." in select(read(path), "V").warnings[-1]
+
+
+def test_long_lists_in_the_audit_are_cut_short(base):
+    gaps = chosen(base.assign(y=base.y.where(base.index % 3 == 2)), "y")
+    [rows] = gaps.audit["Rows left out"].Rows
+    assert rows.startswith("0 to 1, 3 to 4, ")
+    assert rows.endswith(", 177 to 178 and 14 more")
+
+    twice = chosen(pd.concat([base, base], ignore_index=True), "y")
+    duplicates = twice.audit["Duplicate rows"].to_numpy().tolist()
+    assert duplicates[0] == ["0, 200", 2]
+    assert duplicates[-1] == ["180 more sets", 360]
 
 
 def test_a_source_stays_the_group_when_it_is_excluded_as_an_input(tests):
@@ -269,10 +288,22 @@ def test_an_exact_law_is_no_leak_but_a_ratio_with_a_plain_name_is(base, tests):
         inputs[["a"]].assign(y=2 * base.a),
     ):
         assert not chosen(table, "y").warnings
-    assert (
-        "'z'"
-        in chosen(tests.assign(z=tests.V / tests.b / tests.d)[["b", "d", "z", "V"]]).warnings[0]
-    )
+    with_ratio = tests.assign(z=tests.V / tests.b / tests.d)[["b", "d", "z", "V"]]
+    assert "'z'" in chosen(with_ratio).warnings[0]
+
+
+def test_what_stands_among_several_results_is_one_too(tests):
+    noise = np.random.default_rng(0).uniform(0.9, 1.1, (8, 60))
+    table = tests.drop(columns="V").assign(p=noise[0], q=noise[1], r=noise[2])
+    table["Vcr (kN)"] = 0.4 * tests.V * noise[3]
+    table["w"] = noise[4]
+    table["Vy (kN)"] = 0.7 * tests.V * noise[5]
+    table["Vr (kN)"] = 0.8 * tests.V * noise[6]
+    table["Vu (kN)"] = tests.V
+    dataset = chosen(table, "Vu")
+    assert list(dataset.x) == ["b", "d", "fc", "p", "q", "r"]
+    assert use_of(dataset, "Vcr (kN)") == "left out: another result of the same kind"
+    assert use_of(dataset, "w") == "left out: stands among the measured results"
 
 
 def test_a_result_in_words_is_left_out(tests):
@@ -293,22 +324,12 @@ def test_a_year_under_its_authors_is_no_study(tests):
 
 
 def test_a_bibliography_against_the_table_is_no_group(tests):
-    assert (
-        chosen(
-            tests.assign(References=pd.Series(["[1] Lee", "[2] Kim", "[3] Oh", "[4] Tan"]))
-        ).groups
-        is None
-    )
+    tests["References"] = pd.Series(["[1] Lee", "[2] Kim", "[3] Oh", "[4] Tan"])
+    assert chosen(tests).groups is None
 
 
 @pytest.mark.parametrize(("name", "flagged"), [("MT (°C)", False), ("P (kN)", True)])
 def test_a_temperature_may_nearly_fix_the_target(name, flagged):
     table = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (60, 6)), columns=[*"abcde", name])
-    assert (
-        bool(
-            chosen(
-                table.assign(y=table[name] + table[["a", "b"]].max(axis=1) ** 0.3 / 2), "y"
-            ).warnings
-        )
-        == flagged
-    )
+    table["y"] = table[name] + table[["a", "b"]].max(axis=1) ** 0.3 / 2
+    assert bool(chosen(table, "y").warnings) == flagged

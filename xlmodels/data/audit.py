@@ -1,207 +1,232 @@
 """The data audit: what was read from where, and what deserves a second look."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from xlmodels.arrays import Bools, Floats, Ints
+from xlmodels.arrays import Bools, Ints
 from xlmodels.cells.column import Column
-from xlmodels.data.readers.dialect import DELIMITERS
-from xlmodels.data.selection import roles
+from xlmodels.data.dataset import Audit, AuditPart
+from xlmodels.data.readers.dialect import DELIMITERS, Dialect
+from xlmodels.data.selection.flaws import Flaw, flaw_of
+from xlmodels.data.slips import Slips, find_slips
 from xlmodels.data.table import Table
 from xlmodels.names import listed
 
+SPARSE_SHARE = 0.5  # in a column that is filled less, a model sees more guesses than values
+
+# Long lists are cut short, so that the audit can be read.
 MOST_LINES = 50
 MOST_COLUMNS = 250
-SPARSE = 0.5
+MOST_UNREADABLE_CELLS = 20
+MOST_DUPLICATE_SETS = 20
+MOST_RUNS_OF_DUPLICATES = 10
+MOST_RUNS_LEFT_OUT = 60
+MOST_SLIPS_IN_VERDICT = 3
+MOST_LEVELS_SHOWN = 3
+MOST_LEVEL_CHARACTERS = 16
 
-Tables = dict[str, pd.DataFrame]
+# Such columns tell any two rows apart, and so would hide duplicates.
+_IDENTIFYING = (Flaw.RUNNING_NUMBER, Flaw.LABELS, Flaw.MANY_LABELS)
+
+Lines = list[dict[str, Any]]  # the rows of one part, each by its headers
 
 
-def inspect(table: Table) -> Tables:
-    """The audit of a whole table, by title. A part with nothing to say is left out."""
-    labels = ("labels", roles.RUNNING)
-    measured = [
-        column for column in table.columns.values() if not roles.unfit(column).startswith(labels)
-    ]
-    return _audit(table, {}, measured, np.ones(len(table.rows), bool), {})
+def inspect(table: Table) -> Audit:
+    """The audit of a whole table, before any target is chosen."""
+    columns = [column for column in table.columns.values() if flaw_of(column) not in _IDENTIFYING]
+    return Auditor(table, columns, kept=np.ones(table.row_count, bool)).audit()
 
 
-def study(
-    table: Table,
-    uses: dict[str, str],
-    columns: list[Column],
-    kept: Bools,
-    left_out: dict[str, Ints],
-) -> tuple[Tables, list[str]]:
-    """The audit of the `columns` and rows that a study uses, and the sentences from it that belong in the verdict."""
-    tables, remarks = _audit(table, uses, columns, kept, left_out), []
-    if (slips := tables.get("Possible unit slips")) is not None:
-        cells = [
-            f"{line.Cells.split(',')[0]} in '{line.Column}'" for line in slips.head(3).itertuples()
+@dataclass(frozen=True, eq=False)
+class Auditor:
+    """Looks over the `kept` rows of some of a table's `columns`.
+
+    For a study, `uses` says what became of each column, and `left_out` has row numbers by reason.
+    """
+
+    table: Table
+    columns: Sequence[Column]
+    kept: Bools
+    uses: Mapping[str, str] = field(default_factory=dict)
+    left_out: Mapping[str, Ints] = field(default_factory=dict)
+
+    def audit(self) -> Audit:
+        parts = {
+            AuditPart.SOURCE: self._source(),
+            AuditPart.COLUMNS: self._columns(),
+            AuditPart.LEFT_OUT: self._rows_left_out()[:MOST_LINES],
+            AuditPart.UNREADABLE: self._unreadable_cells()[:MOST_LINES],
+            AuditPart.DUPLICATES: self._duplicates(),
+            AuditPart.SPARSE: self._sparse_columns()[:MOST_LINES],
+            AuditPart.SLIPS: self._unit_slips()[:MOST_LINES],
+        }
+        return {part: pd.DataFrame(lines) for part, lines in parts.items() if lines}
+
+    def warnings(self) -> list[str]:
+        """What the audit has to say in the verdict."""
+        if not self._slips:
+            return []
+        cells = ", ".join(
+            f"{self.table.quote(slips.column, slips.places[:1])} in '{slips.column.name}'"
+            for slips in self._slips[:MOST_SLIPS_IN_VERDICT]
+        )
+        return [f"Some values look like unit slips, and were used as they are: see {cells}."]
+
+    def _source(self) -> Lines:
+        table = self.table
+        facts = {
+            "Source": table.source,
+            "Rows of data": f"{table.row_count:,}",
+            "Columns": f"{len(table.columns):,}",
+        }
+        if self.uses:
+            facts["Rows used"] = f"{self.kept.sum():,}"
+        if table.header_row:
+            facts["Header"] = f"row {table.header_row}"
+        elif table.last_column:
+            facts["Header"] = "none: columns go by their letters"
+        if table.dialect:
+            facts["Format"] = _format(table.dialect)
+        if table.beside:
+            noun = "column" if len(table.beside) == 1 else "columns"
+            letters = ", ".join(table.beside[:MOST_LINES])
+            facts["Not read"] = f"the cells beside the table, in {noun} {letters}"
+        if table.cautions:
+            facts["Caution"] = " ".join(table.cautions)
+        return [{"Item": item, "Value": value} for item, value in facts.items()]
+
+    def _columns(self) -> Lines:
+        lines = []
+        for column in list(self.table.columns.values())[:MOST_COLUMNS]:
+            line: dict[str, Any] = {"Column": column.name}
+            if column.letter:
+                line["At"] = column.letter
+            line["Kind"] = _kind(column)
+            line["Unit"] = column.unit
+            line["Filled"] = int(column.filled.sum())
+            line["Values"] = _values(column)
+            if self.uses:
+                line["Use"] = self.uses.get(column.name, "not named as an input")
+            lines.append(line)
+        return lines
+
+    def _rows_left_out(self) -> Lines:
+        skipped: dict[str, list[int]] = {}
+        for row, why in self.table.skipped.items():
+            skipped.setdefault(why.value, []).append(row)
+        reasons: dict[str, Ints | list[int]] = {**self.left_out, **skipped}
+        return [
+            {"Why": why, "Count": len(rows), "Rows": _in_short(rows, MOST_RUNS_LEFT_OUT)}
+            for why, rows in reasons.items()
         ]
-        remarks.append(
-            f"Some values look like unit slips, and were used as they are: see {', '.join(cells)}."
-        )
-    return tables, remarks
+
+    def _unreadable_cells(self) -> Lines:
+        lines = []
+        for column in self.table.columns.values():
+            places = np.flatnonzero(column.unreadable)
+            if len(places):
+                cells = self.table.quote(column, places, MOST_UNREADABLE_CELLS)
+                lines.append({"Column": column.name, "Count": len(places), "Cells": cells})
+        return lines
+
+    def _duplicates(self) -> Lines:
+        """Rows that agree in every column. They may be repeat tests, so they stay."""
+        if not self.columns:
+            return []
+        cells = pd.DataFrame({column.name: column.values[self.kept] for column in self.columns})
+        keys = pd.util.hash_pandas_object(cells, index=False).set_axis(self.table.rows[self.kept])
+        keys = keys[keys.duplicated(keep=False)]
+        sets = keys.unique()
+
+        header = "Identical rows (all kept)"
+        lines = []
+        for key in sets[:MOST_DUPLICATE_SETS]:
+            rows = keys.index[keys == key]
+            lines.append({header: _in_short(rows, MOST_RUNS_OF_DUPLICATES), "Count": len(rows)})
+        further = sets[MOST_DUPLICATE_SETS:]
+        if len(further):
+            lines.append({header: f"{len(further):,} more sets", "Count": keys.isin(further).sum()})
+        return lines
+
+    def _sparse_columns(self) -> Lines:
+        rows = int(self.kept.sum())
+        lines = []
+        for column in self.columns:
+            filled = int(column.filled[self.kept].sum())
+            if filled < SPARSE_SHARE * rows:
+                share = f"{filled / rows:.0%}"
+                lines.append({"Column": column.name, "Filled": filled, "Share": share})
+        return lines
+
+    def _unit_slips(self) -> Lines:
+        return [
+            {
+                "Column": slips.column.name,
+                "Cells": self.table.quote(slips.column, slips.places),
+                "The others": _range(slips.least_other, slips.most_other),
+            }
+            for slips in self._slips
+        ]
+
+    @cached_property
+    def _slips(self) -> list[Slips]:
+        found = [find_slips(column, self.kept) for column in self.columns]
+        return [slips for slips in found if slips]
 
 
-def _audit(
-    table: Table,
-    uses: dict[str, str],
-    columns: list[Column],
-    kept: Bools,
-    left_out: dict[str, Ints],
-) -> Tables:
-    tables = {
-        "What was read": _origin(table, kept if uses else None),
-        "Columns": [
-            _described(column, uses) for column in list(table.columns.values())[:MOST_COLUMNS]
-        ],
-        "Rows left out": _left_out(table, left_out),
-        "Unreadable cells": _unreadable(table),
-        "Duplicate rows": _duplicates(table, columns, kept),
-        "Sparse columns": _sparse(columns, kept),
-        "Possible unit slips": _slips(table, columns, kept),
-    }
-    return {title: pd.DataFrame(lines) for title, lines in tables.items() if lines}
+def _format(dialect: Dialect) -> str:
+    mark = "comma" if dialect.decimal == "," else "point"
+    return f"separated by {DELIMITERS[dialect.delimiter]}, with a decimal {mark}"
 
 
-def _origin(table: Table, kept: Bools | None) -> list[dict[str, Any]]:
-    facts = {
-        "Source": table.source,
-        "Rows of data": f"{len(table.rows):,}",
-        "Columns": f"{len(table.columns):,}",
-    }
-    if kept is not None:
-        facts["Rows used"] = f"{kept.sum():,}"
-    if table.last_column:
-        facts["Header"] = (
-            f"row {table.header_row}" if table.header_row else "none: columns go by their letters"
-        )
-    if table.dialect:
-        mark = "comma" if table.dialect.decimal == "," else "point"
-        facts["Format"] = (
-            f"separated by {DELIMITERS[table.dialect.delimiter]}, with a decimal {mark}"
-        )
-    if table.beside:
-        where = (
-            "column" + "s" * (len(table.beside) > 1) + " " + ", ".join(table.beside[:MOST_LINES])
-        )
-        facts["Not read"] = f"the cells beside the table, in {where}"
-    if table.cautions:
-        facts["Caution"] = " ".join(table.cautions)
-    return [{"Item": item, "Value": value} for item, value in facts.items()]
+def _kind(column: Column) -> str:
+    if not column.filled.any():
+        return "empty"
+    if column.is_number:
+        return "number"
+    return "date" if column.is_date else "text"
 
 
-def _described(column: Column, uses: dict[str, str]) -> dict[str, Any]:
+def _values(column: Column) -> str:
+    """The range of a column's numbers, or its commonest labels."""
     values = column.values[column.filled]
     if not len(values):
-        kind, content = "empty", ""
-    elif column.is_number:
-        kind, content = "number", f"{values.min():.6g} to {values.max():.6g}"
-        content += " (10% is read as 0.1)" * bool(column.notation.percentages)
-    else:
-        levels = [
-            level if len(level) <= 16 else f"{level[:15]}…"
-            for level in pd.Series(values).value_counts().index
-        ]
-        kind, content = (
-            "date" if column.is_date else "text",
-            listed(levels, most=3 if len(levels) == 3 else 2),
-        )
-    line: dict[str, Any] = {"Column": column.name} | (
-        {"At": column.letter} if column.letter else {}
-    )
-    line |= {"Kind": kind, "Unit": column.unit, "Filled": len(values), "Values": content}
-    return line | {"Use": uses.get(column.name, "not named as an input")} if uses else line
+        return ""
+    if column.is_number:
+        remark = " (10% is read as 0.1)" if column.notation.percentages else ""
+        return _range(values.min(), values.max()) + remark
+    levels = [_shortened(level) for level in pd.Series(values).value_counts().index]
+    if len(levels) <= MOST_LEVELS_SHOWN:
+        return listed(levels)
+    return listed(levels, most=MOST_LEVELS_SHOWN - 1)  # the count of the others takes a place
 
 
-def _left_out(table: Table, left_out: dict[str, Ints]) -> list[dict[str, Any]]:
-    reasons: dict[str, Any] = {}
-    for row, why in table.skipped.items():
-        reasons.setdefault(why, []).append(row)
-    return [
-        {"Why": why, "Count": len(rows), "Rows": _ranges(rows)}
-        for why, rows in (left_out | reasons).items()
-    ][:MOST_LINES]
+def _shortened(level: str) -> str:
+    if len(level) <= MOST_LEVEL_CHARACTERS:
+        return level
+    return level[: MOST_LEVEL_CHARACTERS - 1] + "…"
 
 
-def _unreadable(table: Table) -> list[dict[str, Any]]:
-    lines = []
-    for column in table.columns.values():
-        if len(places := np.flatnonzero(column.unreadable)):
-            lines.append(
-                {
-                    "Column": column.name,
-                    "Count": len(places),
-                    "Cells": table.quote(column, places, 20),
-                }
-            )
-    return lines[:MOST_LINES]
+def _range(least: float, most: float) -> str:
+    return f"{least:.6g} to {most:.6g}"
 
 
-def _duplicates(table: Table, columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
-    """Rows that agree in every one of `columns`. They may be repeat tests, so they stay."""
-    if not columns:
-        return []
-    cells = pd.DataFrame({column.name: column.values[kept] for column in columns})
-    keys = pd.util.hash_pandas_object(cells, index=False).set_axis(table.rows[kept])
-    keys = keys[keys.duplicated(keep=False)]
-    first = keys.unique()[:20]
-    lines = [(_ranges(keys.index[keys == key], 10), (keys == key).sum()) for key in first]
-    if rest := keys.nunique() - len(first):
-        lines.append((f"{rest:,} more sets", (~keys.isin(first)).sum()))
-    return [{"Identical rows (all kept)": rows, "Count": count} for rows, count in lines]
+def _in_short(rows: ArrayLike, most_runs: int) -> str:
+    """Row numbers as runs: 3, 7 to 9, 15."""
+    rows = np.sort(rows)
+    breaks = np.flatnonzero(np.diff(rows) != 1) + 1
+    runs = np.split(rows, breaks[:most_runs])
+    text = ", ".join(map(_run_of_rows, runs[:most_runs]))
+    if len(runs) > most_runs:
+        text += f" and {len(runs[-1]):,} more"
+    return text
 
 
-def _sparse(columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
-    counts = {column.name: int(column.filled[kept].sum()) for column in columns}
-    total = int(kept.sum())
-    sparse = {name: count for name, count in counts.items() if count < SPARSE * total}
-    return [
-        {"Column": name, "Filled": count, "Share": f"{count / total:.0%}"}
-        for name, count in sparse.items()
-    ][:MOST_LINES]
-
-
-def _slips(table: Table, columns: list[Column], kept: Bools) -> list[dict[str, Any]]:
-    lines = []
-    for column in columns:
-        values = np.where(kept, column.numbers, np.nan)
-        if column.is_number and len(places := np.flatnonzero(_stand_apart(values))):
-            usual = np.delete(values, places)[np.abs(np.delete(values, places)) > 0]
-            others = f"{usual.min():.6g} to {usual.max():.6g}"
-            lines.append(
-                {"Column": column.name, "Cells": table.quote(column, places), "The others": others}
-            )
-    return lines[:MOST_LINES]
-
-
-def _stand_apart(values: Floats) -> Bools:
-    """The few sizes that a gap parts from the rest: a wider one, as a ratio, than from its near side to the median."""
-    sizes = np.abs(values)
-    ordered = np.sort(sizes[sizes > 0])
-    if len(ordered) < 10:
-        return np.zeros(len(sizes), bool)
-    logs, few = np.log10(ordered / np.median(ordered)), len(ordered) // 5
-    near = np.minimum(np.abs(logs[:-1]), np.abs(logs[1:]))
-    gaps = np.flatnonzero(np.diff(logs) > 0.65 + 1.2 * near)
-    # Where a column reaches zero, an amount is natural however small, unless the others are all much alike.
-    faint = np.nanmin(values) <= 0 <= np.nanmax(values) and logs[-1] - logs[few] > 0.6
-    low = 0 if faint else max((ordered[at + 1] for at in gaps if at < few), default=0)
-    high = min((ordered[at] for at in gaps if at >= len(logs) - 1 - few), default=np.inf)
-    return (sizes > 0) & ((sizes < low) | (sizes > high))
-
-
-def _ranges(rows: Any, most: int = 60) -> str:
-    """Row numbers in short: 3, 7 to 9, 15."""
-    rows = np.sort(np.asarray(rows))
-    starts = np.flatnonzero(np.diff(rows, prepend=rows[0] - 2) != 1)
-    ends = [*starts[1 : most + 1], len(rows)][:most]
-    runs = [
-        f"{rows[start]}" + f" to {rows[end - 1]}" * int(end - start > 1)
-        for start, end in zip(starts, ends, strict=False)
-    ]
-    return ", ".join(runs) + (f" and {len(rows) - ends[-1]:,} more" if ends[-1] < len(rows) else "")
+def _run_of_rows(run: Ints) -> str:
+    return f"{run[0]} to {run[-1]}" if len(run) > 1 else f"{run[0]}"

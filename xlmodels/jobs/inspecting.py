@@ -2,17 +2,14 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from xlmodels.data import audit
+from xlmodels.data.dataset import Audit
 from xlmodels.data.selection.select import select
 from xlmodels.data.table import read
 
 
-def inspect(
-    path: Path, sheet: str | None = None, target: str | None = None
-) -> dict[str, pd.DataFrame]:
-    """The data audit, by title. With a `target`, it shows the choice of inputs and rows too."""
+def inspect(path: Path, sheet: str | None = None, target: str | None = None) -> Audit:
+    """The data audit. With a `target`, it shows the choice of inputs and rows too."""
     if not target:
         return audit.inspect(read(path, sheet))
     return select(read(path, sheet, wanted=[target]), target).audit

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from xlmodels.data.dataset import Dataset
-from xlmodels.data.selection.select import LEAST_ROWS, select
+from xlmodels.data.selection.rows import LEAST_ROWS
+from xlmodels.data.selection.select import select
 from xlmodels.errors import InputError
 from xlmodels.model.model import Model
 from xlmodels.names import find, listed, match

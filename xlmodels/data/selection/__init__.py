@@ -1,1 +1,5 @@
-"""Choosing a study's inputs, rows and groups."""
+"""Choosing a study's inputs, rows and groups.
+
+`select` does it. It keeps count of the `rows`, looks for `groups`, and makes a `choice` of inputs
+without `flaws` or `leaks`. Much of that goes by the `words` of a header.
+"""

@@ -2,24 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
-from xlmodels.arrays import Bools, Ints
 from xlmodels.cells.column import Column
 from xlmodels.cells.headings import match_heading
-from xlmodels.data import audit
+from xlmodels.data.audit import Auditor
 from xlmodels.data.dataset import Dataset
-from xlmodels.data.selection import roles
 from xlmodels.data.selection.choice import Choice, accept, choose
-from xlmodels.data.table import Table
+from xlmodels.data.selection.groups import are_studies, groups_in, groups_in_sections, is_source
+from xlmodels.data.selection.rows import Rows
+from xlmodels.data.table.table import Table, units_of
 from xlmodels.errors import InputError
 from xlmodels.names import find, level_key
 
-LEAST_ROWS = 10
-LEAST_STUDIES = 3
-_UNMARKED = ("0", "no", "n", "false", "-")
+MARKS_HEADER = "Leave out"
+NO_GROUP = "none"
+MOST_REASONS = 10  # in one message
+
+
+class Role(StrEnum):
+    """What a column is for, if it is no input, in the words of the audit."""
+
+    TARGET = "target"
+    BASELINE = "baseline"
+    GROUP = "group"
+    MARKS = "mark of rows to leave out"
+    EXCLUDED = "excluded"
 
 
 def select(
@@ -34,220 +45,214 @@ def select(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
 ) -> Dataset:
-    """The data of one study. With no `inputs`, the safe ones are chosen, and an evident source column is the group."""
-    coded = {column.name: column.as_labels() for column in map(table.column, categories)}
-    study = _Study(replace(table, columns=table.columns | coded), target)
-    if skip := skip or next(iter(find("Leave out", table.columns)), None):
-        study.skip_marked(skip)
-    study.require_target()
-    base = study.assign(baseline, "baseline") if baseline else None
-    if group and level_key(group) != "none":
-        study.group_by(group)
-    named = list(dict.fromkeys(map(study.column, inputs)))
+    """The data of one study. Columns are named as a user would type them.
+
+    With no `inputs`, the safe ones are chosen, and an evident source column is the group.
+    """
+    selection = _Selection(_with_categories(table, categories), target)
+    selection.leave_out_marked(skip)
+    selection.require_target()
+    if baseline:
+        selection.baseline = selection.assign(baseline, Role.BASELINE)
+    if group and level_key(group) != NO_GROUP:
+        selection.group_by(group)
+    selection.name_inputs(inputs)
     if not group:
-        study.seek_group(named)
-    for column in map(study.column, exclude):
-        study.uses.setdefault(column.name, "excluded")
-    choice = study.choose_inputs(named)
-    chosen = {column.name for column in choice.inputs}
-    used = [
-        column
-        for column in named or study.table.columns.values()
-        if column.name in chosen or column is base
-    ]
-    used = used if base is None or base in used else [*used, base]
-    dataset = study.dataset(choice, used, base)
-    return replace(dataset, directions=study.directions(used, increasing, decreasing))
+        selection.seek_group()
+    selection.exclude(exclude)
+
+    choice = selection.choose_inputs()
+    used = selection.used_columns(choice)
+    selection.require_values(used)
+    dataset = selection.dataset(choice, used)
+    return replace(dataset, directions=_directions(used, increasing, decreasing))
 
 
-def _are_studies(labels: pd.Series) -> bool:
-    """Not labels of single tests, nor a bibliography beside the first rows, whose last entry would get all the rest."""
-    sizes = labels.value_counts()
-    return LEAST_STUDIES <= len(sizes) <= 0.8 * len(labels) and (
-        sizes.median() > 1 or sizes.max() < len(labels) / 2
-    )
-
-
-class _Study:
-    """A selection in the making: the part that each column plays, the rows still `kept`, and why the others are not."""
+class _Selection:
+    """A dataset in the making. Its columns are whole, and `rows` says which of their rows count."""
 
     def __init__(self, table: Table, target: str) -> None:
         self.table = table
-        self.uses: dict[str, str] = {}
-        self.kept = np.ones(len(table.rows), bool)
-        self.left_out: dict[str, Ints] = {}
+        self.rows = Rows(table)
+        self.roles: dict[str, Role] = {}
         self.warnings = list(table.cautions)
+        self.named: list[Column] = []  # the inputs, if the user named them
         self.groups: pd.Series | None = None
-        self.target = self.assign(target, "target")
+        self.baseline: Column | None = None
+        self.target = self.assign(target, Role.TARGET)
 
-    def column(self, name: str) -> Column:
+    # Columns
+
+    def assign(self, name: str, role: Role) -> Column:
+        column = self._column(name)
+        if column.name in self.roles:
+            raise InputError(
+                f"'{column.name}' cannot be both the {self.roles[column.name]} and the {role}."
+            )
+        self.roles[column.name] = role
+        return column
+
+    def name_inputs(self, names: Sequence[str]) -> None:
+        self.named = list(dict.fromkeys(map(self._column, names)))
+
+    def exclude(self, names: Sequence[str]) -> None:
+        for name in names:
+            self.roles.setdefault(self._column(name).name, Role.EXCLUDED)
+
+    def choose_inputs(self) -> Choice:
+        for column in self.named:
+            role = self.roles.get(column.name)
+            if role in (Role.TARGET, Role.GROUP):
+                raise InputError(f"'{column.name}' cannot be both the {role} and an input.")
+        kept = self.rows.kept
+        target = self.target.take(kept)
+        candidates = [column.take(kept) for column in self._offered if self._is_free(column)]
+        if self.named:
+            return accept(target, candidates)
+        groups = None if self.groups is None else self.groups[kept]
+        return choose(self.table, target, candidates, groups)
+
+    def used_columns(self, choice: Choice) -> list[Column]:
+        """The inputs and the baseline, in the order of the user or else of the table."""
+        chosen = {column.name for column in choice.inputs}
+        baseline = self.baseline
+        used = [column for column in self._offered if column.name in chosen or column is baseline]
+        if baseline and baseline not in used:
+            used.append(baseline)
+        if not used:
+            reasons = [f" '{name}': {why}." for name, why in choice.reasons().items()]
+            raise InputError(
+                f"No column is left to predict '{self.target.name}' from. "
+                f"Name the inputs.{''.join(reasons[:MOST_REASONS])}"
+            )
+        return used
+
+    @property
+    def _offered(self) -> list[Column]:
+        return self.named or list(self.table.columns.values())
+
+    def _is_free(self, column: Column) -> bool:
+        return column.name not in self.roles
+
+    def _column(self, name: str) -> Column:
         column = self.table.column(name)
         if column.heading.named and not self.table.has_heading(name):
             self.warnings.append(
-                f"No header is '{name}', so it was taken as the letter of the column '{column.name}'."
+                f"No header is '{name}', so it was taken as the letter of the column "
+                f"'{column.name}'."
             )
         return column
 
-    def assign(self, name: str, use: str) -> Column:
-        column = self.column(name)
-        if column.name in self.uses:
-            raise InputError(
-                f"'{column.name}' cannot be both the {self.uses[column.name]} and the {use}."
-            )
-        self.uses[column.name] = use
-        return column
+    # Groups
 
-    def skip_marked(self, name: str) -> None:
-        marks = self.assign(name, "mark of rows to leave out")
-        unmarked = pd.Series(marks.labels).fillna("0").map(level_key).isin(_UNMARKED).to_numpy()
-        self._drop(~unmarked | (marks.unreadable & ~marks.filled), f"marked in '{marks.name}'")
+    def group_by(self, name: str) -> None:
+        source = self.assign(name, Role.GROUP)
+        self.groups = groups_in(source) if source.filled.any() else None
+        self.warnings += self.rows.leave_out_unreadable([source.as_labels()])
+
+    def seek_group(self) -> None:
+        """Take an evident source as the group, or if the inputs were named, only point it out."""
+        source = self._evident_source()
+        if source and self.named:
+            self.warnings.append(
+                f"'{source.name}' seems to say which study each row is from. "
+                "Name it as the group, or the scores will be too good for a new study."
+            )
+        elif source:
+            self.group_by(source.name)
+        elif not self.named:
+            self.groups = groups_in_sections(self.table)
+
+    def _evident_source(self) -> Column | None:
+        """The first that names studies. Their names are preferred to their numbers."""
+        free = filter(self._is_free, self.table.columns.values())
+        sources = [column for column in free if column not in self.named and is_source(column)]
+        useful = [column for column in sources if are_studies(groups_in(column)[self.rows.kept])]
+        return min(useful, key=lambda column: column.is_number, default=None)
+
+    # Rows
+
+    def leave_out_marked(self, name: str | None) -> None:
+        names = [name] if name else find(MARKS_HEADER, self.table.columns)
+        if names:
+            self.rows.leave_out_marked(self.assign(names[0], Role.MARKS))
 
     def require_target(self) -> None:
         target = self.target
         if not target.is_number:
-            words = np.flatnonzero(target.as_numbers().unreadable)[:1]
-            found = (
-                f"it holds text, as in {self.table.quote(target, words)}"
-                if len(words)
-                else "it is a category"
-            )
             raise InputError(
-                f"The target '{target.name}' must be numbers, but {found}. Choose a measured column."
+                f"The target '{target.name}' must be numbers, but {self._why_no_numbers(target)}. "
+                "Choose a measured column."
             )
-        self._drop(~target.filled & ~target.unreadable, f"no value of '{target.name}'")
-        self._drop_unreadable([target])
-        self._require_enough()
+        self.rows.leave_out_blank(target, f"no value of '{target.name}'")
+        self.warnings += self.rows.leave_out_unreadable([target])
+        self.rows.require_enough(target)
 
-    def group_by(self, name: str) -> None:
-        source = self.assign(name, "group")
-        self.groups = roles.studies(source) if source.filled.any() else None
-        self._drop_unreadable([source.as_labels()])
-
-    def seek_group(self, named: list[Column]) -> None:
-        """Take an evident source column as the group, or if the inputs were `named`, only point it out."""
-        free = [
-            column for column in self._free() if column not in named and roles.is_source(column)
-        ]
-        useful = [column for column in free if _are_studies(roles.studies(column)[self.kept])]
-        source = min(useful, key=lambda column: column.is_number, default=None)
-        if source and named:
-            self.warnings.append(
-                f"'{source.name}' seems to say which study each row is from. Name it as the group, or the scores "
-                "will be too good for a new study."
-            )
-        elif source:
-            self.group_by(source.name)
-        elif not named and roles.are_citations(self.table.sections.values()):
-            headings = pd.Series(self.table.sections).reindex(self.table.rows, method="ffill")
-            self.groups = (
-                headings.fillna(roles.NO_STUDY).reset_index(drop=True).rename("section headings")
-            )
-
-    def choose_inputs(self, named: list[Column]) -> Choice:
-        for column in named:
-            if self.uses.get(column.name) in ("target", "group"):
+    def require_values(self, used: list[Column]) -> None:
+        """Leave out the rows that the `used` columns cannot predict."""
+        if self.baseline:
+            name = self.baseline.name
+            if not self.baseline.is_number:
                 raise InputError(
-                    f"'{column.name}' cannot be both the {self.uses[column.name]} and an input."
+                    f"The baseline '{name}' must be numbers: a prediction for each row."
                 )
-        candidates = [
-            column.take(self.kept)
-            for column in named or self._free()
-            if column.name not in self.uses
-        ]
-        if named:
-            return accept(self.target.take(self.kept), candidates)
-        groups = None if self.groups is None else self.groups[self.kept]
-        return choose(self.table, self.target.take(self.kept), candidates, groups)
+            self.rows.leave_out_blank(self.baseline, f"no value of the baseline '{name}'")
+        self.warnings += self.rows.leave_out_unreadable(used)
+        has_value = np.any([column.filled for column in used], axis=0)
+        self.rows.leave_out(~has_value, "no value of any input")
+        self.rows.require_enough(self.target)
 
-    def dataset(self, choice: Choice, inputs: list[Column], base: Column | None) -> Dataset:
-        if base:
-            if not base.is_number:
-                raise InputError(
-                    f"The baseline '{base.name}' must be numbers: a prediction for each row."
-                )
-            self._drop(~base.filled & ~base.unreadable, f"no value of the baseline '{base.name}'")
-        if not inputs:
-            why = "".join(f" '{name}': {why}." for name, why in list(choice.left_out.items())[:10])
-            raise InputError(
-                f"No column is left to predict '{self.target.name}' from. Name the inputs.{why}"
-            )
-        self._drop_unreadable(inputs)
-        self._drop(~np.any([column.filled for column in inputs], axis=0), "no value of any input")
-        self._require_enough()
-        kept, used = self.kept, [*inputs, self.target]
-        tables, remarks = audit.study(
-            self.table, choice.uses() | self.uses, used, kept, self.left_out
-        )
-        if len(inputs) >= kept.sum():
-            remarks.append(
-                f"There are {len(inputs)} inputs for only {kept.sum()} rows. Expect a weak model."
+    def _why_no_numbers(self, column: Column) -> str:
+        words = np.flatnonzero(column.as_numbers().unreadable)
+        if not len(words):
+            return "it is a category"
+        return f"it holds text, as in {self.table.quote(column, words[:1])}"
+
+    # The result
+
+    def dataset(self, choice: Choice, used: list[Column]) -> Dataset:
+        kept = self.rows.kept
+        with_target = [*used, self.target]
+        uses = choice.uses() | {name: role.value for name, role in self.roles.items()}
+        auditor = Auditor(self.table, with_target, kept, uses, self.rows.left_out)
+        warnings = [*self.warnings, *choice.warnings, *auditor.warnings()]
+        if len(used) >= self.rows.count:
+            warnings.append(
+                f"There are {len(used)} inputs for only {self.rows.count} rows. "
+                "Expect a weak model."
             )
         return Dataset(
-            x=pd.DataFrame({column.name: column.values[kept] for column in inputs}),
+            x=pd.DataFrame({column.name: column.values[kept] for column in used}),
             y=self.target.numbers[kept],
             target=self.target.name,
             rows=self.table.rows[kept],
             groups=None if self.groups is None else self.groups[kept].reset_index(drop=True),
-            baseline=base.name if base else None,
-            units={column.name: column.unit for column in used if column.unit and column.is_number},
-            fractions=frozenset(column.name for column in inputs if column.notation.percentages),
+            baseline=self.baseline.name if self.baseline else None,
+            units=units_of(with_target),
+            fractions=frozenset(column.name for column in used if column.notation.percentages),
             source=self.table.source,
-            warnings=[*self.warnings, *choice.warnings, *remarks],
-            audit=tables,
+            warnings=warnings,
+            audit=auditor.audit(),
         )
 
-    def directions(
-        self, inputs: list[Column], increasing: Sequence[str], decreasing: Sequence[str]
-    ) -> dict[str, int]:
-        """By an input's name, 1 where the result must rise with it and -1 where it must fall."""
-        headings = [column.heading for column in inputs]
-        directions: dict[str, int] = {}
-        for names, sign in ((increasing, 1), (decreasing, -1)):
-            for name in names:
-                column = inputs[match_heading(name, headings, "input")]
-                if not column.is_number:
-                    raise InputError(f"'{column.name}' is a category, so it has no direction.")
-                if directions.get(column.name) == -sign:
-                    raise InputError(
-                        f"'{column.name}' is listed as both increasing and decreasing."
-                    )
-                directions[column.name] = sign
-        return directions
 
-    def _free(self) -> list[Column]:
-        return [column for name, column in self.table.columns.items() if name not in self.uses]
+def _with_categories(table: Table, names: Sequence[str]) -> Table:
+    categories = {column.name: column.as_labels() for column in map(table.column, names)}
+    return replace(table, columns=table.columns | categories)
 
-    def _drop(self, rows: Bools, why: str) -> None:
-        if (rows := rows & self.kept).any():
-            self.left_out[why] = self.table.rows[rows]
-            self.kept = self.kept & ~rows
 
-    def _drop_unreadable(self, columns: list[Column]) -> None:
-        among = self.kept
-        faulty = [column for column in columns if (column.unreadable & among).any()]
-        for column in faulty:
-            self._drop(column.unreadable, f"'{column.name}' cannot be read")
-        lost, problems = (
-            among.sum() - self.kept.sum(),
-            " ".join(self.table.problem(each, among) for each in faulty[:5]),
-        )
-        if lost > max(3, among.sum() / 3) or (lost and self.kept.sum() < LEAST_ROWS):
-            raise InputError(f"{lost:,} of {among.sum():,} rows cannot be used. {problems}")
-        if lost:
-            self.warnings.append(
-                f"{'1 row is' if lost == 1 else f'{lost:,} rows are'} left out. {problems}"
-            )
-
-    def _require_enough(self) -> None:
-        values = self.target.numbers[self.kept]
-        if len(values) < LEAST_ROWS:
-            why = "".join(
-                f" Left out: {len(rows):,} ({why})." for why, rows in self.left_out.items()
-            )
-            raise InputError(
-                f"Too few rows: training needs at least {LEAST_ROWS}, and {self.table.source} has {len(values)}.{why}"
-            )
-        if not np.ptp(values):
-            raise InputError(
-                f"The target '{self.target.name}' is constant ({values[0]:g}): there is nothing to learn."
-            )
+def _directions(
+    inputs: list[Column], increasing: Sequence[str], decreasing: Sequence[str]
+) -> dict[str, int]:
+    """By an input's name, 1 where the result must rise with it and -1 where it must fall."""
+    headings = [column.heading for column in inputs]
+    directions: dict[str, int] = {}
+    for names, sign in ((increasing, 1), (decreasing, -1)):
+        for name in names:
+            column = inputs[match_heading(name, headings, "input")]
+            if not column.is_number:
+                raise InputError(f"'{column.name}' is a category, so it has no direction.")
+            if directions.get(column.name) == -sign:
+                raise InputError(f"'{column.name}' is listed as both increasing and decreasing.")
+            directions[column.name] = sign
+    return directions

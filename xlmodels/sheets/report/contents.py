@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from xlmodels.data.dataset import AuditPart
 from xlmodels.study import headers
 
 
@@ -201,17 +202,17 @@ TABLES = {
     ),
 }
 
-# The notes for the data audit's tables, by the titles that the audit gives them.
+# The note under the title of each part of the data audit.
 AUDIT_NOTES = {
-    "What was read": "Check that this is the whole of your table.",
-    "Columns": (
+    AuditPart.SOURCE: "Check that this is the whole of your table.",
+    AuditPart.COLUMNS: (
         "Check that each column was understood, and that no result of the test is used as an input."
     ),
-    "Rows left out": "These rows took no part in training or scoring.",
-    "Unreadable cells": "These cells hold no usable value. Correct them and train again.",
-    "Duplicate rows": "These may be repeat tests, or one test entered twice.",
-    "Sparse columns": "A column that is mostly blank tells the model little.",
-    "Possible unit slips": (
+    AuditPart.LEFT_OUT: "These rows took no part in training or scoring.",
+    AuditPart.UNREADABLE: "These cells hold no usable value. Correct them and train again.",
+    AuditPart.DUPLICATES: "These may be repeat tests, or one test entered twice.",
+    AuditPart.SPARSE: "A column that is mostly blank tells the model little.",
+    AuditPart.SLIPS: (
         "These values stand far apart from the rest of their column. They were used as they are."
     ),
 }

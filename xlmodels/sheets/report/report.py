@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from xlmodels.data.dataset import Audit
 from xlmodels.model.model import Model
 from xlmodels.sheets import text
 from xlmodels.sheets.figures.gallery import figures_of
@@ -91,6 +92,6 @@ def _equation_table(model: Model) -> pd.DataFrame:
     return pd.DataFrame(records, columns=list(EQUATION_SPANS))
 
 
-def _add_audit(report: ReportWriter, audit: Tables) -> None:
-    for title, table in audit.items():
-        report.add_table(table, Presentation(title, note=AUDIT_NOTES.get(title, "")))
+def _add_audit(report: ReportWriter, audit: Audit) -> None:
+    for part, table in audit.items():
+        report.add_table(table, Presentation(str(part), note=AUDIT_NOTES[part]))

@@ -1,0 +1,70 @@
+"""What the words of a header say about its column."""
+
+import re
+from typing import NamedTuple
+
+_CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_WORD = re.compile(r"[^\W_]+|#")
+
+
+def words_of(header: str) -> list[str]:
+    """The words of a header in lower case: "SourceRef_No." has three."""
+    return _WORD.findall(_CAMEL_CASE_JOINT.sub(" ", header).lower())
+
+
+class Wording(NamedTuple):
+    """A kind of header, which has one of the `keys` and otherwise only `filler`.
+
+    So "Specimen no." is a label, and "No. of bars" is not. Both are words with spaces between.
+    """
+
+    keys: str
+    filler: str = ""
+
+    def fits(self, header: str) -> bool:
+        words = set(words_of(header))
+        return self.occurs_in(header) and words <= {*self.keys.split(), *self.filler.split()}
+
+    def occurs_in(self, header: str) -> bool:
+        """Whether the header has one of the keys, whatever else it has."""
+        return not set(words_of(header)).isdisjoint(self.keys.split())
+
+
+_NUMBER_WORDS = (
+    "no nr nb num number id ids # code label name mark designation index idx serial seq 序号 "
+    "unnamed"
+)
+_SPECIMEN_WORDS = "specimen sample beam wall slab"
+_TESTED_WORDS = (
+    f"{_SPECIMEN_WORDS} test mix mixture column unit site case record row run item batch s sl sr"
+)
+
+# pandas heads a saved index "Unnamed: 0".
+LABEL = Wording(_NUMBER_WORDS, filler=f"{_TESTED_WORDS} 0")
+RUNNING_NUMBER = Wording(
+    f"{_NUMBER_WORDS} {_SPECIMEN_WORDS} test mix row run case item order",
+    filler=f"{_TESTED_WORDS} 0 n",
+)
+SPECIMEN = Wording(_SPECIMEN_WORDS, filler=_TESTED_WORDS)
+# A test series may step through such a quantity as 1, 2, 3.
+QUANTITY = Wording(
+    "age day days time hours temperature temp cycles depth length span distance storeys stories "
+    "x t",
+    filler="test curing of number",
+)
+SOURCE = Wording(
+    "ref refs reference references author authors study studies paper papers source sources "
+    "citation literature researcher researchers investigator investigators publication doi "
+    "program programme campaign quelle autor auteur référence referencia 文献 来源 作者",
+    filler=f"{_NUMBER_WORDS} year data first test experimental original of and the s",
+)
+ORIGIN = Wording(
+    "year country journal institution university laboratory",
+    filler="of publication published region",
+)
+SPLIT = Wording(
+    "fold folds split subset partition train training set",
+    filler="study cv test data k is val validation id",
+)
+REMARK = Wording("note notes comment comments remark remarks observation observations url link")
+DATE = Wording("date timestamp")
