@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.data.sheets import HEADER, beams, text_file, workbook
-from xlmodels.data.audit import inspect
+from xlmodels.data.selection.audit import inspect
 from xlmodels.data.selection.select import select
 from xlmodels.data.table import read
 from xlmodels.errors import InputError

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.data.sheets import HEADER, beams, text_file, workbook
-from xlmodels.data.audit import inspect
+from xlmodels.data.selection.audit import inspect
 from xlmodels.data.selection.select import select
 from xlmodels.data.table import Table, read, read_table
 from xlmodels.errors import InputError

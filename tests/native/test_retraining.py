@@ -96,9 +96,18 @@ def test_results_stay_put_when_inputs_go_come_and_change_order(book):
 
 def test_everything_typed_is_kept_however_often_the_model_is_trained(book):
     typed = {
-        "I8": "=C8*2", "I9": datetime.datetime(2026, 3, 4), "A10": "n/a", "B10": "#DIV/0!", "J7": "Check",
-        "J8": "mine", "C40": "=SUM(C8:C9)", "A40": "Total", "AZ8": "far right", "L45": "under a step", "Z1": "on top",
-    }  # fmt: skip
+        "I8": "=C8*2",
+        "I9": datetime.datetime(2026, 3, 4),
+        "A10": "n/a",
+        "B10": "#DIV/0!",
+        "J7": "Check",
+        "J8": "mine",
+        "C40": "=SUM(C8:C9)",
+        "A40": "Total",
+        "AZ8": "far right",
+        "L45": "under a step",
+        "Z1": "on top",
+    }
     book.type(
         SHEET,
         **typed,

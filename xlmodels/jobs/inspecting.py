@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from xlmodels.data import audit
 from xlmodels.data.dataset import Audit
+from xlmodels.data.selection import audit
 from xlmodels.data.selection.select import select
 from xlmodels.data.table import read
 

@@ -15,7 +15,7 @@ from xlmodels.errors import InputError
 SPACES = " "  # as a delimiter, any run of spaces
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", SPACES: "spaces"}
 # A header with one ° is too little to tell other code pages apart by.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 # The start of a file decides its dialect, so that this takes no longer for a large one.
 SAMPLE_CHARACTERS = 30_000

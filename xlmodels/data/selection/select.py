@@ -9,8 +9,8 @@ import pandas as pd
 
 from xlmodels.cells.column import Column
 from xlmodels.cells.headings import match_heading
-from xlmodels.data.audit import Auditor
 from xlmodels.data.dataset import Dataset
+from xlmodels.data.selection.audit import Auditor
 from xlmodels.data.selection.choice import Choice, accept, choose
 from xlmodels.data.selection.groups import are_studies, groups_in, groups_in_sections, is_source
 from xlmodels.data.selection.rows import Rows

@@ -14,7 +14,7 @@ from xlmodels.cells.column import Column
 from xlmodels.data.dataset import Audit, AuditPart
 from xlmodels.data.readers.dialect import DELIMITERS, Dialect
 from xlmodels.data.selection.flaws import Flaw, flaw_of
-from xlmodels.data.slips import Slips, find_slips
+from xlmodels.data.selection.slips import Slips, find_slips
 from xlmodels.data.table import Table
 from xlmodels.names import listed
 
