@@ -7,7 +7,7 @@ from xlmodels.addin.selftest import self_test_bytes
 from xlmodels.examples.published import shipped
 from xlmodels.examples.templates import TEMPLATES
 from xlmodels.files import replace_file
-from xlmodels.jobs import starting
+from xlmodels.jobs import demo, starting
 from xlmodels.jobs.exporting import export
 from xlmodels.jobs.loading import load
 
@@ -24,9 +24,9 @@ def rebuild(root: Path) -> None:
         starting.new(template, workbooks / f"{template}.xlsx")
     replace_file(workbooks / "self-test.xlsx", self_test_bytes())
 
-    demo, _ = starting.demo(workbooks)
+    demo_book, _ = demo.run(workbooks)
     for name in DEMO_MODELS:
-        load(demo, name).save(trained / f"{name}.xlmodel")
+        load(demo_book, name).save(trained / f"{name}.xlmodel")
 
     for name, model in shipped().items():
         model.save(trained / f"{name}.xlmodel")

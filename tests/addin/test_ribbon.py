@@ -10,7 +10,7 @@ from tests.native.engines import LibreOffice
 from tests.stored import read_cells, read_studies
 from xlmodels.addin.ribbon import actions
 from xlmodels.examples.templates import TEMPLATES, template_bytes
-from xlmodels.jobs import starting, training
+from xlmodels.jobs import demo, starting, training
 from xlmodels.study.settings import SETTINGS
 from xlmodels.workbook.file_host import FileHost
 from xlmodels.xlsx.book import Book
@@ -184,7 +184,7 @@ def test_the_demo_is_the_job_s_workbook(excel, monkeypatch):
         starting.new(next(iter(TEMPLATES)), folder / "concrete.xlsx")
         return folder / "concrete.xlsx", None
 
-    monkeypatch.setattr(starting, "demo", quick)
+    monkeypatch.setattr(demo, "run", quick)
     excel.press("demo")
     assert len(excel.opened) == 1 and not excel.alerts
 

@@ -1,5 +1,6 @@
 """The commands. Each imports its job only when it runs, so that `--help` is instant."""
 
+import atexit
 import gc
 from pathlib import Path
 from typing import Annotated, Any
@@ -48,10 +49,10 @@ def demo(
     folder: Annotated[Path, Argument(help="Where to put the workbook.")] = Path("xlmodels-demo"),
 ) -> None:
     """Train on 1,030 real concrete tests, and write a workbook to explore."""
-    from xlmodels.jobs import starting
+    from xlmodels.jobs import demo
 
     with console.progress() as progress:
-        path, study = starting.demo(folder, progress)
+        path, study = demo.run(folder, progress)
     console.show_study(study)
     print(f"Written to {path}")
 
@@ -200,6 +201,7 @@ def build(out: Annotated[Path, Option(metavar="FILE", help="The .xlam to write."
 
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python would search all those objects once more as it ends
     console.prepare()
     try:
         app(prog_name="xlmodels")

@@ -1,13 +1,11 @@
 """Finding a stored model: in a model file, or among those of a workbook."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from xlmodels.errors import InputError
 from xlmodels.files import read_file
 from xlmodels.model.model import Model
 from xlmodels.names import listed, match
-from xlmodels.workbook import embedded
 from xlmodels.xlsx.suffixes import is_xlsx
 
 
@@ -41,21 +39,16 @@ def load_named(path: Path, name: str | None = None) -> tuple[str, Model]:
     if not is_xlsx(path):
         return name or path.stem, Model.from_bytes(read_file(path))
 
-    from xlmodels.data.readers.workbooks import Workbook  # a model file need not wait for these
+    # A model file need not wait for these.
+    from xlmodels.data.readers.workbooks import Workbook
+    from xlmodels.workbook import embedded
 
     workbook = Workbook.open(path)
     has_models = embedded.SHEET in workbook.sheets
     models = embedded.decode(workbook.cells(embedded.SHEET)) if has_models else {}
     if not models:
         raise InputError(f"{path.name} holds no model. Train one first.")
-    name = only_study(models) if name is None else match(name, models, "model")
+    name = embedded.only_study(models) if name is None else match(name, models, "model")
     if name is None:
         raise InputError(f"{path.name} holds the models {listed(models)}. Name one.")
     return name, Model.from_bytes(models[name])
-
-
-def only_study(models: Collection[str]) -> str | None:
-    """The name of the main model, if the `models` of a workbook are all of one study."""
-    equations = {name + embedded.EQUATION_SUFFIX for name in models}
-    studies = [name for name in models if name not in equations]
-    return studies[0] if len(studies) == 1 else None

@@ -1,16 +1,20 @@
 """A table's columns as a reader sees them: with units in the headers, and with number formats."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from xlmodels.sheets import text
 from xlmodels.study import headers
 from xlmodels.study.headers import QUANTITIES, Quantity
+
+if TYPE_CHECKING:  # an export has charts, and need not wait for pandas
+    import pandas as pd
 
 # A quantity that is not listed is in the target's unit, and its format depends on its size.
 _FORMATS = {Quantity.COUNT: text.THOUSANDS, Quantity.RATIO: text.RATIO, Quantity.SHARE: text.SHARE}
@@ -26,12 +30,12 @@ class PrintedColumn:
     is_text: bool = False
 
     @classmethod
-    def of_text(cls, header: str, words: Iterable[str]) -> "PrintedColumn":
+    def of_text(cls, header: str, words: Iterable[str]) -> PrintedColumn:
         values = list(words)
         return cls(header, values, [text.GENERAL] * len(values), is_text=True)
 
     @classmethod
-    def of_values(cls, header: str, values: list[Any]) -> "PrintedColumn":
+    def of_values(cls, header: str, values: list[Any]) -> PrintedColumn:
         """A column in which each value has the format that suits it alone."""
         formats = [_format_alone(value) for value in values]
         return cls(header, values, formats, is_text=any(isinstance(value, str) for value in values))

@@ -56,6 +56,13 @@ def encode(models: Mapping[str, bytes], earlier: Cells = (), drop: Collection[st
     return [(_checksum(repr(rows).encode()), _NOTICE), *rows]
 
 
+def only_study(models: Collection[str]) -> str | None:
+    """The name of the main model, if the `models` of a workbook are all of one study."""
+    equations = {name + EQUATION_SUFFIX for name in models}
+    studies = [name for name in models if name not in equations]
+    return studies[0] if len(studies) == 1 else None
+
+
 def may_be_replaced(cells: Cells) -> bool:
     """Whether a sheet of that name, with these cells, is empty or a sheet of models."""
     return not cells or _NOTICE in cells[0]

@@ -13,7 +13,7 @@ from xlmodels.addin.ribbon.selection import Selection
 from xlmodels.data.readers.workbooks import SETUP_SHEET
 from xlmodels.errors import InputError
 from xlmodels.examples.published import shipped
-from xlmodels.jobs import exporting, loading, predicting, starting, training
+from xlmodels.jobs import demo, exporting, predicting, starting, training
 from xlmodels.model.model import Model
 from xlmodels.names import match
 from xlmodels.progress import Progress
@@ -96,7 +96,7 @@ class Press:
         return self._open(path)
 
     def demo(self) -> str:
-        path, _ = starting.demo(self._new_folder, self.progress)
+        path, _ = demo.run(self._new_folder, self.progress)
         return self._open(path)
 
     def check(self) -> str:
@@ -105,7 +105,7 @@ class Press:
     def _chosen_model(self) -> tuple[str, Model]:
         """The model of the workbook's one study, or else the user's choice, shipped ones too."""
         own = embedded.decode(self.host.snapshot().model_cells)
-        name = loading.only_study(own) or self._ask_for_model(list({**own, **shipped()}))
+        name = embedded.only_study(own) or self._ask_for_model(list({**own, **shipped()}))
         return name, Model.from_bytes(own[name]) if name in own else shipped()[name]
 
     def _ask_for_model(self, names: list[str]) -> str:

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 from openpyxl.utils import get_column_letter
 
+from xlmodels.cells.headed import Headed
 from xlmodels.cells.headings import Heading
 from xlmodels.data.readers.workbooks import SETUP_SHEET, Workbook
-from xlmodels.data.table import Table
 from xlmodels.errors import InputError
 from xlmodels.names import find, label
 from xlmodels.study.settings import SETTINGS, Settings
@@ -23,7 +23,7 @@ _REQUIRED_HEADERS = {SETTINGS[setting].header.lower() for setting in ("name", "t
 class Sources(Protocol):
     """What a study's data sheet may stand for."""
 
-    def table(self, sheet: str | None, wanted: Sequence[str] = ()) -> Table: ...
+    def table(self, sheet: str | None, wanted: Sequence[str] = ()) -> Headed: ...
 
     def typed_cells(self, sheet: str) -> object | None: ...
 
