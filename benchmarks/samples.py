@@ -28,7 +28,7 @@ class Reference:
     def sample(self) -> Sample:
         """The table as a learner takes it."""
         columns = tuple(self._input(name) for name in self.inputs)
-        raw = np.column_stack([column.read_column(self.rows[column.name]) for column in columns])
+        raw = np.column_stack([column.read_series(self.rows[column.name]) for column in columns])
         return Sample(columns, raw, self.rows[self.target].to_numpy(float))
 
     def _input(self, name: str) -> Input:

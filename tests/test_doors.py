@@ -195,6 +195,50 @@ def test_a_number_beside_percentages_is_refused_if_it_could_be_a_fraction(door):
     assert "0.4 (ambiguous)" in checks[2]
 
 
+def simulated_model(path, name, values, effects):
+    """Saves a model of y = b + the effect of one more input, whose `values` are repeated."""
+    tests = pd.DataFrame({"b": np.arange(60.0), name: np.resize(np.array(values, object), 60)})
+    tests["y"] = tests.b + np.resize(effects, 60)
+    categories = name if isinstance(values[-1], str) else None
+    with warnings.catch_warnings(action="ignore"):  # so exact an input looks like a leak
+        model = xlmodels.fit(tests, "y", ["b", name], model="linear", categories=categories, jobs=1)
+    model.save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "tested", "typed", "meant"),
+    [
+        ("Vf (%)", [0, 0.5, 1, 1.5], "1%", NAN),
+        ("Vf (%)", [0, 0.5, 1, 1.5], "5%", NAN),
+        ("Vf (%)", [0.5, 1, 1.2, 1.5], "1%", 1),
+        ("Vf (%)", [0, 1, 2, 3], "1%", 1),
+        ("RCA (%)", [0, 0.3, 0.6, 1], "50%", 0.5),
+        ("rho", [0, 0.01, 0.02, 0.03], "1%", 0.01),
+        ("d (mm)", [100, 200, 300, 400], "200%", NAN),
+    ],
+)
+def test_a_percentage_is_read_on_the_tested_scale_or_refused(
+    door, model_file, name, tested, typed, meant
+):
+    simulated_model(model_file, name, tested, tested)
+    predictions, checks = door(["b", name], [10, typed], [20, typed])
+    np.testing.assert_allclose(predictions, [10 + meant, 20 + meant])
+    assert (typed in checks[0]) == np.isnan(meant)
+
+
+@pytest.mark.parametrize("level", ["None", "-"])
+def test_a_level_that_would_be_a_blank_among_numbers_is_that_level(door, model_file, level):
+    simulated_model(model_file, "kind", [None, level, "1", "x"], [100, 200, 300, 400])
+    predictions, _ = door(["b", "kind"], [10, level], [20, "1"])
+    np.testing.assert_allclose(predictions, [210, 320])
+
+
+def test_levels_that_are_one_number_are_never_taken_for_each_other(door, model_file):
+    simulated_model(model_file, "clause", ["1.1", "1.10", "x"], [100, 200, 300])
+    predictions, _ = door(["b", "clause"], [10, "1.1"], [20, "1.10"])
+    assert np.isnan(predictions).all() or np.allclose(predictions, [110, 220])
+
+
 def test_a_thousands_mark_is_settled_by_the_other_columns_or_else_refused(door):
     def first(other):
         return door([*HEADERS, "Other"], ["1,000", 28, 50, "A", other], ["1,050", 7, 0, "A", other])
@@ -203,13 +247,9 @@ def test_a_thousands_mark_is_settled_by_the_other_columns_or_else_refused(door):
     assert "b (mm) is 1000, far outside" in first("2.5 m")[1][0]
 
 
-def test_a_unit_in_a_row_of_its_own_counts(model_file, tmp_path):
-    rows = [["b", "Age", "RCA", "Grade"], ["cm", "days", "%", None], *[[150, 28, 50, "A"]] * 3]
-    path = write_xlsx(tmp_path / "new.xlsx", rows)
+def test_a_unit_in_a_row_of_its_own_counts(door):
     with pytest.raises(InputError, match="is in cm"):
-        on_the_command_line(model_file, path)
-    with pytest.raises(InputError, match="is in cm"):
-        in_python(model_file, xlmodels.read_table(path))
+        door(["b", "Age", "RCA", "Grade"], ["cm", "days", "%", None], *[[150, 28, 50, "A"]] * 3)
 
 
 @pytest.mark.parametrize(

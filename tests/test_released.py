@@ -6,9 +6,11 @@ released/1 is format version 1, from simulated beams.
 import json
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import xlmodels
@@ -39,6 +41,18 @@ def test_a_stored_model_is_saved_again_in_the_present_format_and_loses_nothing(n
     again = xlmodels.load(tmp_path / "again.xlmodel")
     np.testing.assert_array_equal(again.interval(rows), model.interval(rows))
     assert again.provenance == model.provenance
+
+
+@pytest.mark.filterwarnings("ignore:Possible leak")
+def test_a_version_1_model_that_may_have_learnt_from_fractions_never_guesses():
+    tests = pd.DataFrame({"gain": np.linspace(0, 2, 30), "y": np.linspace(0, 200, 30)})
+    model = xlmodels.fit(tests, "y", "gain", model="linear", jobs=1)
+    unrecorded = xlmodels.load(FOLDER / "simulated.xlsx", "beam").columns[0].fractions
+    model = replace(model, columns=(replace(model.columns[0], fractions=unrecorded),))
+    assert model.predict(pd.DataFrame({"gain": ["1%", "50%", "180%"]})) == pytest.approx(
+        [1, 50, 180]
+    )
+    assert np.isnan(model.predict(pd.DataFrame({"gain": ["1%", "2%"]}))).all()
 
 
 def test_a_stored_workbook_keeps_its_study_and_can_be_retrained(tmp_path):

@@ -109,6 +109,41 @@ def test_rows_taken_out_of_the_frame_keep_their_unreadable_cells(model, frame):
         assert np.isnan(model.predict(rows)).tolist() == [False, False, True, False, True]
 
 
+LEAVING_THE_FRAME = {
+    "merged into another": lambda frame: pd.DataFrame({"n": [1.0, 2, 3, 4, 5]}).merge(frame),
+    "after a plain one": lambda frame: pd.concat([pd.DataFrame(frame[:1]), frame[1:]]),
+    "plain, as float32": lambda frame: pd.DataFrame(frame).astype({"cover": "float32"}),
+    "calculated": lambda frame: pd.DataFrame({"b": frame.b, "cover": -frame.cover * -1, "RCA": 0}),
+    "an array": lambda frame: np.asarray(frame[["b", "cover", "RCA"]]),
+    "lists": lambda frame: [list(row) for _, row in frame[["b", "cover", "RCA"]].iterrows()],
+}
+
+
+@pytest.mark.parametrize("change", LEAVING_THE_FRAME.values(), ids=LEAVING_THE_FRAME)
+def test_an_unreadable_cell_is_no_blank_wherever_it_is_copied(model, frame, change):
+    assert np.isnan(model.predict(change(frame))).tolist() == [False, False, True, False, True]
+
+
+def test_the_values_of_a_frame_with_unreadable_cells_are_floats(frame):
+    assert frame[["b", "cover"]].to_numpy().dtype == float
+
+
+def test_percentages_that_the_user_has_converted_are_not_converted_again(model, tmp_path):
+    frame = read(tmp_path / "new.csv", "b,cover,RCA\n200,30,1%\n200,30,50%\n200,30,100%\n")
+    converted = frame.assign(RCA=frame.RCA * 100)
+    for rows in (frame, converted):
+        np.testing.assert_allclose(model.predict(rows), [49.8, 40, 30])
+    assert np.isnan(model.predict(frame.assign(RCA=frame.RCA + 0.1))).all()
+
+
+def test_a_renamed_column_keeps_its_unit(tmp_path):
+    tests = pd.DataFrame({"b (mm)": np.arange(20.0, 60), "y": np.arange(40) % 7})
+    model = xlmodels.fit(tests, "y", "b", model="linear", jobs=1)
+    frame = read(tmp_path / "new.csv", "n,width (cm)\n1,30\n2,35\n")
+    with pytest.raises(InputError, match="'b' is in cm"):
+        model.predict(frame.rename(columns={"width (cm)": "b"}))
+
+
 def test_a_corrected_cell_counts(model, frame):
     frame.loc[2, "cover"] = 25
     frame.loc[0, "RCA"] = 60

@@ -60,6 +60,55 @@ def test_the_user_s_text_in_our_colours_survives_and_ours_is_not_doubled(path, r
         assert sorted(texts(path, sheet)) == sorted(texts(retrained, sheet) + theirs)
 
 
+def test_a_title_that_was_typed_over_in_our_font_stays(path):
+    edit(path, lambda book: book["beam Calculator"].cell(1, 1, "Job 1138"))
+    retrain(path)
+    assert texts(path, "beam Calculator")[0] == "Job 1138"
+
+
+def unmerged(sheet):
+    """openpyxl does not move merged cells with the others."""
+    for area in list(sheet.merged_cells.ranges):
+        sheet.unmerge_cells(str(area))
+    return sheet
+
+
+def test_our_notes_are_replaced_after_a_row_was_inserted_under_them(path, retrained):
+    edit(path, lambda book: unmerged(book["beam Calculator"]).insert_rows(7))
+    retrain(path)
+    assert texts(path, "beam Calculator") == texts(retrained, "beam Calculator")
+
+
+def test_the_user_s_copy_of_one_of_our_texts_is_theirs(retrained, tmp_path):
+    path = Path(shutil.copy(retrained, tmp_path))
+    equation = next(text for text in texts(path, "beam Equation") if " = " in text)
+
+    def annotate(book):
+        sheet = book["beam Equation"]
+        [row] = [row[0].row for row in sheet if equation in [cell.value for cell in row]]
+        unmerged(sheet).cell(row, 14, equation)
+
+        sheet = unmerged(book["beam Calculator"])
+        sheet.insert_cols(5)
+        sheet["E7"] = "Demand"
+        sheet["E6"] = sheet["F6"].value  # the unit of the prediction
+
+    edit(path, annotate)
+    retrain(path)
+    book = openpyxl.load_workbook(path)
+    assert equation in [cell.value for cell in book["beam Equation"]["N"]]
+    assert texts(path, "beam Equation").count(equation) == 2
+    assert book["beam Calculator"]["E6"].value == book["beam Calculator"]["F6"].value == "kN·m"
+
+
+def test_our_note_over_a_header_that_was_reworded_is_still_ours(retrained, tmp_path):
+    path = Path(shutil.copy(retrained, tmp_path))
+    tested_range = openpyxl.load_workbook(path)["beam Calculator"]["A5"].value
+    edit(path, lambda book: book["beam Calculator"].cell(7, 1, "width"))
+    retrain(path)
+    assert texts(path, "beam Calculator").count(tested_range) == 1
+
+
 def test_a_title_that_was_typed_over_stays_after_another_program_has_saved(retrained, tmp_path):
     path = Path(shutil.copy(retrained, tmp_path))
     edit(path, lambda book: book["beam Calculator"].cell(1, 1, "Job 1138: floor beams"))

@@ -16,11 +16,11 @@ from xlmodels.arrays import Floats
 from xlmodels.cells.text import (
     UNREADABLE_IN_FILE,
     Reading,
-    Unreadable,
     decimal_mark,
     kind_of,
     reading,
 )
+from xlmodels.cells.unreadable import are_unreadable, is_unreadable
 from xlmodels.names import label
 
 Codes = NDArray[np.integer]
@@ -83,7 +83,7 @@ class Coder:
 
     def code_column(self, cells: Sequence[Any] | Floats) -> Coded:
         numbers = cells if isinstance(cells, np.ndarray) else self.plain_numbers(cells)
-        if numbers is not None and not np.isinf(numbers).any():
+        if numbers is not None and _are_numbers_or_blanks(numbers):
             return Coded(numbers, np.zeros(len(numbers), np.int8))
         pairs = [
             self._code_known_text(cell) if type(cell) is str else self._code_value(cell)
@@ -114,9 +114,15 @@ class Coder:
     def _code_value(self, cell: Any) -> tuple[float, int]:
         if cell is None:
             return math.nan, 0
-        if isinstance(cell, Unreadable):
+        if is_unreadable(cell):
             return self._code_known_text(UNREADABLE_IN_FILE)
         is_number = isinstance(cell, float | Real | Decimal) and not isinstance(cell, bool)
         if is_number and not math.isinf(cell):
             return float(cell), 0
         return self._code_known_text(self.text_of(cell))
+
+
+def _are_numbers_or_blanks(numbers: Floats) -> bool:
+    if np.isfinite(numbers).all():
+        return True
+    return not (np.isinf(numbers) | are_unreadable(numbers)).any()

@@ -1,6 +1,6 @@
 """DataFrames as columns of cells. This is the one module of the package that needs pandas."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,8 +12,8 @@ from xlmodels.cells.coding import Coded, Coder
 from xlmodels.cells.column import Column
 from xlmodels.cells.headed import HeadedCells, headings_from
 from xlmodels.cells.headings import Heading
-from xlmodels.cells.origin import Origin, heading_of, percentages_in, unreadable_in
-from xlmodels.cells.text import UNREADABLE
+from xlmodels.cells.origin import Origin, heading_of, notation_in_file, unreadable_in
+from xlmodels.cells.unreadable import UNREADABLE
 
 
 class SheetFrame(pd.DataFrame):
@@ -30,7 +30,7 @@ class SheetFrame(pd.DataFrame):
     @classmethod
     def of(cls, columns: Sequence[Column]) -> "SheetFrame":
         """Floats for numbers and text for labels, with NaN for a blank or an unreadable cell."""
-        plain = pd.DataFrame({column.name: column.values for column in columns})
+        plain = pd.DataFrame({column.name: _with_tags(column) for column in columns})
         frame = cls(plain)
         frame.origins = (Origin.of(columns, plain),)
         return frame
@@ -47,25 +47,13 @@ class SheetFrame(pd.DataFrame):
             self.origins = tuple(dict.fromkeys(origins))
         return self
 
-    # Bare values have no frame to remember for them, so their unreadable cells must tell.
-
-    def to_numpy(self, *arguments: Any, **options: Any) -> Any:
-        return with_unreadable_cells(self).to_numpy(*arguments, **options)
-
-    @property
-    def values(self) -> Any:
-        return with_unreadable_cells(self).values
-
-    def itertuples(self, *arguments: Any, **options: Any) -> Iterator[Any]:
-        return with_unreadable_cells(self).itertuples(*arguments, **options)
-
 
 class FrameCells(HeadedCells):
     """Any DataFrame, read as if its cells stood in a sheet."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self._origins = _origins_of(frame)
-        self._frame = with_unreadable_cells(frame)
+        self._frame = _with_unreadable_cells(frame)
 
     @property
     def row_count(self) -> int:
@@ -91,17 +79,24 @@ class FrameCells(HeadedCells):
         return Coded(coded.numbers[places], coded.codes[places])
 
     def columns_at(self, places: Sequence[int]) -> list[Column]:
-        return [self._with_percentages(column) for column in super().columns_at(places)]
+        columns = super().columns_at(places)
+        if not self._origins:
+            return columns
+        return [
+            replace(column, notation=notation_in_file(column, self._frame, self._origins))
+            for column in columns
+        ]
 
-    def _with_percentages(self, column: Column) -> Column:
-        remembered = percentages_in(column, self._frame, self._origins)
-        if not remembered:
-            return column
-        percentages = column.notation.percentages + remembered
-        return replace(column, notation=replace(column.notation, percentages=percentages))
+
+def _with_tags(column: Column) -> Any:
+    if not column.has_text or not column.unreadable.any():
+        return column.values
+    values = column.values.copy()
+    values[column.unreadable] = UNREADABLE
+    return pd.Series(values, dtype=values.dtype)  # pandas' type for text has only one NaN
 
 
-def with_unreadable_cells(frame: pd.DataFrame) -> pd.DataFrame:
+def _with_unreadable_cells(frame: pd.DataFrame) -> pd.DataFrame:
     """A plain DataFrame with UNREADABLE for each NaN that was an unreadable cell in its file."""
     if not isinstance(frame, SheetFrame):
         return frame
@@ -113,7 +108,7 @@ def with_unreadable_cells(frame: pd.DataFrame) -> pd.DataFrame:
         unreadable = unreadable_in(plain, place, frame.origins)
         if unreadable.any():
             cells = plain.iloc[:, place].to_numpy(object, copy=True)
-            cells[unreadable] = np.array([UNREADABLE], object)
+            cells[unreadable] = UNREADABLE
             marked.isetitem(place, pd.Series(cells, plain.index, object))
     return marked
 

@@ -22,11 +22,13 @@ class Notation:
 
     `percentages` are the values that were percentages and became fractions: 0.1 for 10%.
     `ambiguous` is a text such as 1,234 that nothing settles, if the column has one.
+    `gap_texts` are what a DataFrame's NaNs were in their file, such as "None", or "" for a blank.
     """
 
     unit: str = ""
     percentages: tuple[float, ...] = ()
     ambiguous: str = ""
+    gap_texts: frozenset[str] = frozenset()
 
 
 def read_texts(
@@ -65,7 +67,7 @@ def read_texts(
     return result, Notation(unit, tuple(fractions), ambiguous)
 
 
-def is_among(numbers: Floats, values: tuple[float, ...]) -> Bools:
+def is_among(numbers: Floats, values: tuple[float, ...] | Floats) -> Bools:
     """Which `numbers` are one of `values`, even if a DataFrame has held them as float32."""
     with np.errstate(over="ignore"):
         return np.isin(numbers.astype(np.float32), np.array(values, np.float32))

@@ -5,15 +5,15 @@ position: a percentage is known by its value, and an unreadable cell by the rest
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from xlmodels.arrays import Bools
+from xlmodels.arrays import Bools, Floats
 from xlmodels.cells.column import Column
 from xlmodels.cells.headings import Heading
-from xlmodels.cells.notation import is_among
+from xlmodels.cells.notation import Notation, is_among
 from xlmodels.cells.units import same_unit
 from xlmodels.errors import InputError
 
@@ -22,12 +22,14 @@ from xlmodels.errors import InputError
 class Origin:
     """One file's table. The dictionaries are by column name.
 
-    `gaps` are its rows that have a NaN. `unreadable` says in which of them a column's NaN was an
-    unreadable cell, for the columns that had any.
+    `amounts` are the distinct numbers of each column with a unit. `gaps` are the rows that have a
+    NaN. `unreadable` says in which of them a column's NaN was an unreadable cell, for the columns
+    that had any.
     """
 
     headings: dict[str, Heading]
-    percentages: dict[str, tuple[float, ...]]
+    notations: dict[str, Notation]
+    amounts: dict[str, Floats]
     gaps: pd.DataFrame
     unreadable: dict[str, Bools]
 
@@ -37,7 +39,8 @@ class Origin:
         with_text = [column for column in columns if column.has_text]
         return cls(
             headings={column.name: _heading_with_unit(column) for column in columns},
-            percentages={column.name: column.notation.percentages for column in with_text},
+            notations={column.name: _notation_with_gaps(column) for column in columns},
+            amounts={column.name: np.unique(column.numbers) for column in columns if column.unit},
             gaps=frame[has_gap],
             unreadable={
                 column.name: column.unreadable[has_gap]
@@ -66,17 +69,21 @@ def heading_of(heading: Heading, origins: Sequence[Origin]) -> Heading:
     return [*with_unit, *known, heading][0]
 
 
-def percentages_in(
-    column: Column, frame: pd.DataFrame, origins: Sequence[Origin]
-) -> tuple[float, ...]:
-    """The fractions that were percentages in the file's column."""
-    found: tuple[float, ...] = ()
+def notation_in_file(column: Column, frame: pd.DataFrame, origins: Sequence[Origin]) -> Notation:
+    """A frame's column's notation, with what its file said and its numbers cannot."""
+    notation = column.notation
     for origin in origins:
         for source in origin.sources(column.name, frame):
-            percentages = origin.percentages.get(source, ())
-            if percentages and (source == column.name or _is_mostly(column, percentages)):
-                found += percentages
-    return found
+            is_same_column = source == column.name
+            remembered = origin.notations[source]
+            percentages = remembered.percentages
+            if percentages and _has_percentages(column, percentages, is_same_column):
+                notation = replace(notation, percentages=notation.percentages + percentages)
+            if is_same_column and remembered.gap_texts:
+                notation = replace(notation, gap_texts=notation.gap_texts | remembered.gap_texts)
+            if not is_same_column and not notation.unit and _is_renamed(column, source, origin):
+                notation = replace(notation, unit=remembered.unit)
+    return notation
 
 
 def unreadable_in(frame: pd.DataFrame, place: int, origins: Sequence[Origin]) -> Bools:
@@ -109,9 +116,33 @@ def _heading_with_unit(column: Column) -> Heading:
     return column.heading._replace(unit=column.unit if column.is_number else "", named=True)
 
 
-def _is_mostly(column: Column, values: tuple[float, ...]) -> bool:
-    amounts = column.numbers[np.abs(column.numbers) > 0]
-    return is_among(amounts, values).sum() > len(amounts) / 2
+def _notation_with_gaps(column: Column) -> Notation:
+    if not column.is_number:
+        return Notation()
+    codes = np.unique(column.codes[np.isnan(column.numbers) & ~column.unreadable])
+    return replace(column.notation, gap_texts=frozenset(column.texts[code] for code in codes))
+
+
+def _has_percentages(column: Column, percentages: tuple[float, ...], is_same_column: bool) -> bool:
+    """Whether it still holds them as fractions. The user may have multiplied them by 100."""
+    amounts = _amounts(column)
+    is_fraction = is_among(amounts, percentages)
+    is_whole = is_among(amounts, tuple(100 * each for each in percentages))
+    is_converted = (is_whole & ~is_fraction).any() and not (is_fraction & ~is_whole).any()
+    return not is_converted and bool(is_same_column or is_fraction.sum() > len(amounts) / 2)
+
+
+def _is_renamed(column: Column, source: str, origin: Origin) -> bool:
+    """Whether it holds only numbers of the file's column `source`, which has a unit."""
+    amounts = _amounts(column)
+    if source not in origin.amounts or not len(amounts):
+        return False
+    return bool(is_among(amounts, origin.amounts[source]).all())
+
+
+def _amounts(column: Column) -> Floats:
+    """Its numbers without blanks and zeros, which tell nothing of a scale."""
+    return column.numbers[np.abs(column.numbers) > 0]
 
 
 def _row_keys(rows: pd.DataFrame, file_rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -50,13 +50,6 @@ class Kind(IntEnum):
     ERROR = 5
 
 
-class Unreadable(float):
-    """The NaN for a cell that `read_table` could not read, once it is taken out of its frame."""
-
-
-UNREADABLE = Unreadable("nan")
-
-
 class Reading(NamedTuple):
     """A text's value if the decimal mark is a point, and if it is a comma. NaN if it cannot be."""
 

@@ -12,6 +12,7 @@ from xlmodels import __version__
 from xlmodels.cli import console
 from xlmodels.cli.options import with_settings
 from xlmodels.errors import InputError
+from xlmodels.model.levels import DEFAULT_LEVEL
 
 INPUT_AT_FAULT = 2  # the exit status; any other failure gives 1
 # Importing the libraries makes many objects and no garbage. Python's usual 700 would have the
@@ -119,7 +120,7 @@ def predict(
     sheet: Sheet = None,
     out: Annotated[Path | None, Option(help="An .xlsx or .csv file. Default: print CSV.")] = None,
     name: ModelName = None,
-    level: Annotated[float, Option(help="Of the prediction interval.")] = 0.95,
+    level: Annotated[float, Option(help="Of the prediction interval.")] = DEFAULT_LEVEL,
 ) -> None:
     """Add Prediction, Lower, Upper and Check to the rows of a file."""
     from tempfile import TemporaryDirectory

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
-from xlmodels.study.settings import SETTINGS, Kind, Setting
+from xlmodels.study.settings import SETTINGS, Setting, SettingKind
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -29,9 +29,9 @@ def with_settings(command: Command) -> Command:
 
 def _annotation(setting: Setting) -> Any:
     flag = f"--{setting.word}"
-    if setting.kind is Kind.FLAG:
+    if setting.kind is SettingKind.FLAG:
         flag += f"/--no-{setting.word}"
-    metavar = "COL" if setting.kind is Kind.COLUMN else None
+    metavar = "COL" if setting.kind is SettingKind.COLUMN else None
     return Annotated[
         _value_type(setting) | None, Option(flag, metavar=metavar, help=_help(setting))
     ]
@@ -42,7 +42,7 @@ def _value_type(setting: Setting) -> Any:
         return list[str]
     if setting.limits:
         return int if setting.limits.whole else float
-    return bool if setting.kind is Kind.FLAG else str
+    return bool if setting.kind is SettingKind.FLAG else str
 
 
 def _help(setting: Setting) -> str:

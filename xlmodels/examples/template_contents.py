@@ -7,7 +7,7 @@ from xlmodels.workbook.typed.tables import Cells
 
 
 @dataclass(frozen=True)
-class Column:
+class TemplateColumn:
     """A column of the data sheet.
 
     Its cells take a number within `limits`, or one of `choices`, or with neither, anything. Limits
@@ -20,10 +20,12 @@ class Column:
     choices: tuple[str, ...] = ()
 
 
-REFERENCE = Column(
+REFERENCE = TemplateColumn(
     "Reference", "The paper or test series. Whole series are then held out in validation."
 )
-LEAVE_OUT = Column("Leave out", "Choose yes to keep a row out of training.", choices=("yes",))
+LEAVE_OUT = TemplateColumn(
+    "Leave out", "Choose yes to keep a row out of training.", choices=("yes",)
+)
 HOW_TO = (
     "Type one test to a row on the Data sheet. Leave a cell empty if its value is not known. "
     "Then press Train on the xlmodels ribbon, or run: xlmodels train FILE"
@@ -36,14 +38,14 @@ class Template:
 
     title: str
     recipe: str
-    inputs: tuple[Column, ...]
-    targets: dict[str, Column]  # by the study's name
+    inputs: tuple[TemplateColumn, ...]
+    targets: dict[str, TemplateColumn]  # by the study's name
     notes: tuple[str, ...]
     published: Cells = ()  # a paper's model, for a sheet of its own
     lists_inputs: bool = True  # if the studies do not list them, training chooses them
 
     @property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[TemplateColumn]:
         """Every column of the data sheet, from the left."""
         return [*self.inputs, *self.targets.values(), REFERENCE, LEAVE_OUT]
 
@@ -54,11 +56,11 @@ _BLANK = Template(
     title="Your tests",
     recipe="standard",
     inputs=tuple(
-        Column(f"Input {number}", "Rename it, with its unit in brackets: b (mm).")
+        TemplateColumn(f"Input {number}", "Rename it, with its unit in brackets: b (mm).")
         for number in (1, 2, 3, 4, 5)
     ),
     targets={
-        "study": Column(
+        "study": TemplateColumn(
             "Result",
             "What was measured. If you rename it, do so on the setup sheet too.",
             _ANY_NUMBER,
@@ -69,21 +71,21 @@ _BLANK = Template(
 )
 
 
-def _residual(header: str, quantity: str) -> Column:
+def _residual(header: str, quantity: str) -> TemplateColumn:
     """What is left of a quantity after heating, in percent."""
-    return Column(header, f"Residual {quantity}, of the unheated", limits=(0, 300))
+    return TemplateColumn(header, f"Residual {quantity}, of the unheated", limits=(0, 300))
 
 
 _RAC_FIRE = Template(
     title="Recycled-aggregate concrete after fire",
     recipe="hybrid",
     inputs=(
-        Column("ET (h)", "Exposure time", (0, 48)),
-        Column("CC (kg/m³)", "Cement content", (50, 1500)),
-        Column("MT (°C)", "Maximum temperature", (0, 1500)),
-        Column("F/C (%)", "Fine to coarse aggregate: 65, not 0.65", (5, 500)),
-        Column("W/C (%)", "Water to cement: 45, not 0.45", (5, 200)),
-        Column("RCA (%)", "Recycled share of the aggregate", (0, 100)),
+        TemplateColumn("ET (h)", "Exposure time", (0, 48)),
+        TemplateColumn("CC (kg/m³)", "Cement content", (50, 1500)),
+        TemplateColumn("MT (°C)", "Maximum temperature", (0, 1500)),
+        TemplateColumn("F/C (%)", "Fine to coarse aggregate: 65, not 0.65", (5, 500)),
+        TemplateColumn("W/C (%)", "Water to cement: 45, not 0.45", (5, 200)),
+        TemplateColumn("RCA (%)", "Recycled share of the aggregate", (0, 100)),
     ),
     targets={
         "compressive": _residual("Compressive (%)", "compressive strength"),
@@ -117,35 +119,35 @@ _ALUMINIUM_BEAM = Template(
     title="Concrete beams strengthened with aluminium alloy",
     recipe="ensemble",
     inputs=(
-        Column("b (mm)", "Section width", (20, 5000)),
-        Column("h (mm)", "Section height", (20, 5000)),
-        Column("l (mm)", "Beam length", (100, 50_000)),
-        Column("fc (MPa)", "Concrete strength", (5, 250)),
-        Column(
+        TemplateColumn("b (mm)", "Section width", (20, 5000)),
+        TemplateColumn("h (mm)", "Section height", (20, 5000)),
+        TemplateColumn("l (mm)", "Beam length", (100, 50_000)),
+        TemplateColumn("fc (MPa)", "Concrete strength", (5, 250)),
+        TemplateColumn(
             "fy (MPa)",
             "Tensile strength of the longitudinal bars, as the paper defines it",
             (100, 2500),
         ),
-        Column(
+        TemplateColumn(
             "fs (MPa)",
             "Yield strength of the longitudinal bars, as the paper defines it",
             (100, 2500),
         ),
-        Column("ρ (%)", "Longitudinal reinforcement ratio: 0.72, not 0.0072", (0.05, 10)),
-        Column("fa (MPa)", "Tensile strength of the alloy", (30, 1000)),
-        Column(
+        TemplateColumn("ρ (%)", "Longitudinal reinforcement ratio: 0.72, not 0.0072", (0.05, 10)),
+        TemplateColumn("fa (MPa)", "Tensile strength of the alloy", (30, 1000)),
+        TemplateColumn(
             "Ea (GPa)",
             "Elastic modulus of the alloy. The paper's 6.99 × 10⁴ MPa is 69.9.",
             (10, 150),
         ),
-        Column("η (%)", "Alloy plate ratio", (0, 20)),
-        Column(
+        TemplateColumn("η (%)", "Alloy plate ratio", (0, 20)),
+        TemplateColumn(
             "Method",
             "How the alloy is fixed",
             choices=("externally bonded", "end-anchored", "embedded"),
         ),
     ),
-    targets={"moment": Column("M (kN·m)", "Mid-span moment at failure", (0, 20_000))},
+    targets={"moment": TemplateColumn("M (kN·m)", "Mid-span moment at failure", (0, 20_000))},
     notes=(
         "The columns follow Symmetry 2025, 17(6), 944, doi:10.3390/sym17060944: rectangular beams "
         "in three-point bending. Its data is not public, so none is included.",

@@ -14,8 +14,8 @@ from xlmodels.examples.template_contents import (
     LEAVE_OUT,
     REFERENCE,
     TEMPLATES,
-    Column,
     Template,
+    TemplateColumn,
 )
 from xlmodels.sheets.style import fit_to_page, put
 from xlmodels.study.settings import Settings
@@ -53,14 +53,14 @@ def template_bytes(name: str) -> bytes:
     return draft.to_bytes()
 
 
-def _add_validated_data(draft: Draft, columns: list[Column]) -> None:
+def _add_validated_data(draft: Draft, columns: list[TemplateColumn]) -> None:
     sheet = add_data(draft, [column.header for column in columns])
     for place, column in enumerate(columns, 1):
         letter = get_column_letter(place)
         sheet.add_data_validation(_validation(column, f"{letter}2:{letter}{_LAST_VALIDATED_ROW}"))
 
 
-def _validation(column: Column, cells: str) -> DataValidation:
+def _validation(column: TemplateColumn, cells: str) -> DataValidation:
     """Shows the column's meaning beside the selected cell, and refuses what it does not take."""
     validation = DataValidation(
         sqref=cells,
@@ -145,7 +145,7 @@ def _write_note(sheet: Worksheet, row: int, note: str) -> None:
     sheet.row_dimensions[row].height = lines * _LINE_POINTS + _POINTS_BETWEEN_NOTES
 
 
-def _write_meanings(sheet: Worksheet, columns: list[Column], header_row: int) -> None:
+def _write_meanings(sheet: Worksheet, columns: list[TemplateColumn], header_row: int) -> None:
     put(sheet, header_row, 1, "Column", "header")
     put(sheet, header_row, 2, "Meaning", "header")
     for row, column in enumerate(columns, header_row + 1):

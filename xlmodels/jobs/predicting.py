@@ -1,15 +1,14 @@
 """Scoring rows with a model."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from xlmodels.arrays import Floats
-from xlmodels.data.table import Table, read
+from xlmodels.data.table import read
 from xlmodels.errors import InputError
-from xlmodels.model.intervals import DEFAULT_LEVEL, checked_level
+from xlmodels.model.levels import DEFAULT_LEVEL, checked_level
 from xlmodels.model.model import Model
 from xlmodels.workbook.scored.writing import write_predictions
 
@@ -47,13 +46,3 @@ def predict(
     scores = score(model, table, level)
     write_predictions(source, table, scores.columns, out)
     return scores
-
-
-def score_rows(model: Model, table: Table, rows: Collection[int]) -> list[tuple[str, Any]]:
-    """Columns for those of a table's rows whose numbers are given: Row, the inputs, the scores."""
-    places = [place for place, row in enumerate(table.rows.tolist()) if row in rows]
-    if not places:
-        raise InputError(f"Select cells in the rows to predict for. The table is {table.source}.")
-    bound = model.bind(table).take(places)
-    inputs = zip(model.inputs, bound.cells, strict=True)
-    return [("Row", table.rows[places].tolist()), *inputs, *score(model, bound).columns.items()]

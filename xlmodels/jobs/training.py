@@ -17,10 +17,10 @@ from xlmodels.progress import Progress
 from xlmodels.sheets.calculator.calculator import add_calculator
 from xlmodels.sheets.figures.gallery import save_figures
 from xlmodels.sheets.report.report import add_report
+from xlmodels.sheets.titles import EQUATION_SUFFIX
 from xlmodels.study.run import run_study
 from xlmodels.study.settings import COLUMN_SETTINGS, Settings
 from xlmodels.workbook import update
-from xlmodels.workbook.embedded import EQUATION_SUFFIX
 from xlmodels.workbook.host import Host
 from xlmodels.workbook.snapshot import Snapshot
 from xlmodels.workbook.typed.reading import typed_model

@@ -66,7 +66,7 @@ class _Estimator(BaseEstimator):
             return X
         coded = pd.DataFrame(X).copy()
         for place, category in self.categories_.items():
-            codes = category.read_column(coded.iloc[:, place])
+            codes = category.read_series(coded.iloc[:, place])
             coded.isetitem(place, np.where(np.isfinite(codes), codes, np.nan))
         return coded
 

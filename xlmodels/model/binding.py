@@ -5,6 +5,7 @@ and "-" mean what they meant then. Bare rows have no column to judge a text by: 
 taken in the order of the inputs, and only a number counts as one.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,14 +19,14 @@ from xlmodels.arrays import Bools, Floats, Objects
 from xlmodels.cells.column import Column
 from xlmodels.cells.headed import Headed
 from xlmodels.cells.headings import Heading, bare_name, find_headings, only_heading
-from xlmodels.cells.notation import is_among
-from xlmodels.cells.text import UNREADABLE, UNREADABLE_IN_FILE, reading
-from xlmodels.cells.units import same_unit
+from xlmodels.cells.text import UNREADABLE_IN_FILE, reading
+from xlmodels.cells.units import is_unit, same_unit, unbracketed
+from xlmodels.cells.unreadable import UNREADABLE, are_unreadable
 from xlmodels.errors import InputError
 from xlmodels.model.inputs import REFUSED, Input
+from xlmodels.model.percentages import on_scale_of
 from xlmodels.names import label, listed
 
-LARGEST_FRACTION = 1.5  # a share that was tested beyond this was written as 50 for 50%
 MOST_NAMES_LISTED = 40
 _ROW = list | tuple | np.ndarray
 
@@ -86,7 +87,10 @@ def _bind_by_place(inputs: Sequence[Input], rows: Sequence[Any]) -> BoundRows:
 def _bind_array(inputs: Sequence[Input], rows: np.ndarray) -> BoundRows:
     is_raw = rows.dtype.kind in "fiu" and not any(item.levels for item in inputs)
     if is_raw and rows.shape[1:] == (len(inputs),):
-        return BoundRows(rows.astype(float, order="F"), list(rows.T))
+        raw = rows.astype(float, order="F")
+        if np.isnan(raw).any():
+            raw[are_unreadable(raw)] = REFUSED
+        return BoundRows(raw, list(rows.T))
     return bind(inputs, rows.tolist())
 
 
@@ -125,52 +129,75 @@ def _bind_numbers(item: Input, column: Column) -> tuple[Floats, Floats | Objects
     if not column.has_text and not column.notation.percentages:
         return numbers, numbers
 
-    ambiguous = np.zeros(len(numbers), bool)
-    if column.notation.percentages and not item.fractions and item.high > LARGEST_FRACTION:
-        numbers, ambiguous = _as_whole_percentages(column)
-    if not (column.unreadable | ambiguous).any():
+    doubts: dict[int, str] = {}
+    if column.notation.percentages:
+        numbers, doubts = on_scale_of(item, column)
+    if not doubts and not column.unreadable.any():
         return numbers, numbers
+    raw = np.where(column.unreadable, REFUSED, numbers)
     cells = _with_unreadable_texts(numbers.astype(object), column)
-    cells[ambiguous] = [f"{label(number)} (ambiguous)" for number in numbers[ambiguous]]
-    return np.where(column.unreadable | ambiguous, REFUSED, numbers), cells
+    for row, text in doubts.items():
+        raw[row] = REFUSED
+        cells[row] = text
+    return raw, cells
 
 
 def _require_same_unit(item: Input, column: Column) -> None:
-    unit = item.heading.stated_unit
-    if unit and column.unit and not same_unit(unit, column.unit):
+    wanted = item.heading.stated_unit
+    given = column.unit or _unit_in_first_cell(column)
+    if wanted and given and not same_unit(wanted, given):
         raise InputError(
-            f"The column '{column.name}' is in {column.unit}, but the model takes '{item.name}' "
-            f"in {unit}. Convert the values, and change the header."
+            f"The column '{column.name}' is in {given}, but the model takes '{item.name}' "
+            f"in {wanted}. Convert the values, and change the header."
         )
 
 
-def _as_whole_percentages(column: Column) -> tuple[Floats, Bools]:
-    """The numbers with 50 for 50%, and which are ambiguous: beside 50%, 0.4 might mean 40."""
-    numbers = column.numbers
-    is_percentage = is_among(numbers, column.notation.percentages)
-    could_be_fraction = (numbers != 0) & (np.abs(numbers) <= LARGEST_FRACTION)
-    whole = np.round(numbers * 100, 12)  # or 7% would be 7.000000000000001
-    return np.where(is_percentage, whole, numbers), could_be_fraction & ~is_percentage
+def _unit_in_first_cell(column: Column) -> str:
+    """A range or a DataFrame has one row of headers, so a row of units comes as its first row."""
+    text = unbracketed(column.texts[column.codes[0]]) if column.has_text else ""
+    return text if text and is_unit(text) else ""
 
 
 def _bind_levels(item: Input, column: Column) -> tuple[Floats, Objects]:
     """One category's raw values and cells."""
     column = column.as_labels()
     places, labels = column.coded_labels
-    levels = [_as_level(item, text) for text in labels]
-    raw = np.array([item.read(level) for level in levels])[places]
+    levels = [_as_level(item, text) if text else _level_of_gaps(item, column) for text in labels]
+    raw = np.array([item.read(level) for level in levels], float)[places]
+    cells = _with_unreadable_texts(np.array(levels, object)[places], column)
     raw[column.unreadable] = REFUSED
-    return raw, _with_unreadable_texts(np.array(levels, object)[places], column)
+    if not np.isnan(column.numbers).all():
+        ambiguous = _could_be_several_levels(item, column)
+        cells[ambiguous] += " (ambiguous)"
+        raw[ambiguous] = REFUSED
+    return raw, cells
 
 
-def _as_level(item: Input, text: str | None) -> str | None:
+def _as_level(item: Input, text: str) -> str:
     """A level such as 01 or 1.50 may come back as a number, and the level 1 as the text 1.0."""
-    if text is None or item.read(text) != REFUSED:
+    if item.read(text) != REFUSED:
         return text
     by_value = {_as_plain_number(level): level for level in item.levels}
     return by_value.get(_as_plain_number(text), text)
 
 
+def _level_of_gaps(item: Input, column: Column) -> str | None:
+    """What a NaN stands for. Among numbers, `read_table` takes a level such as None for a blank."""
+    texts = sorted(column.notation.gap_texts)
+    if not any(text and item.read(text) != REFUSED for text in texts):
+        return None
+    return " or ".join(text or "a blank" for text in texts)  # if it could be several, it is refused
+
+
+def _could_be_several_levels(item: Input, column: Column) -> Bools:
+    """The cells that came as a number which two levels share, as 1.1 and 1.10 do."""
+    counts = Counter(map(_as_plain_number, item.levels))
+    numbers = (reading(value) for value, count in counts.items() if count > 1)
+    shared = [number.point for number in numbers if number]
+    return (column.codes == 0) & np.isin(column.numbers, shared)
+
+
+@lru_cache(maxsize=1024)  # a cell function meets the same levels in every call
 def _as_plain_number(text: str) -> str:
     number = reading(text)
     if number is None or number.unit or np.isnan(number.point):

@@ -16,7 +16,7 @@ import numpy as np
 
 from xlmodels.arrays import Floats, require
 from xlmodels.cells.headings import Heading, match_heading
-from xlmodels.cells.text import Unreadable
+from xlmodels.cells.unreadable import is_unreadable
 from xlmodels.names import label, level_key, listed
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ class Input:
 
     `low` and `high` bound the tested values. Beyond `least` and `most` a value is taken for a slip
     and gives no prediction. `blank` says whether training had blanks here, and `fractions` whether
-    it had percentages that it read as fractions, 0.5 for 50%.
+    it had percentages that it read as fractions, 0.5 for 50%. The first release did not record
+    that, so its models have None.
     """
 
     name: str
@@ -55,7 +56,7 @@ class Input:
     least: float = 0.0
     most: float = 0.0
     blank: bool = False
-    fractions: bool = False
+    fractions: bool | None = False
 
     def __post_init__(self) -> None:
         in_order = -math.inf < self.least <= self.low <= self.high <= self.most < math.inf
@@ -92,9 +93,9 @@ class Input:
 
         Text is never taken for a number here: what 1,234 means depends on the rest of its column.
         """
-        if type(cell) is float and not self.levels:
+        if type(cell) is float and not self.levels and not math.isnan(cell):
             return cell
-        if isinstance(cell, Unreadable):
+        if is_unreadable(cell):
             return REFUSED
         if _is_blank(cell):
             return math.nan
@@ -103,7 +104,7 @@ class Input:
         is_number = isinstance(cell, Real | Decimal) and not isinstance(cell, bool)
         return float(cell) if is_number else REFUSED
 
-    def read_column(self, cells: "pd.Series") -> Floats:
+    def read_series(self, cells: "pd.Series") -> Floats:
         """What `read` gives for each of a column's cells."""
         if cells.dtype.kind in "fiu" and not self.levels:
             return cells.to_numpy(dtype=float)
@@ -117,7 +118,7 @@ class Input:
             return "" if self.blank else f"{self.name} is blank"
         if self.low <= value <= self.high:
             return ""
-        if isinstance(cell, Unreadable):
+        if is_unreadable(cell):
             return f"{self.name} could not be read from its file"
         if self.levels:
             return f"{self.name} is '{label(cell)}', not one of {listed(self.levels, 'or')}"

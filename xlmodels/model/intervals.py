@@ -15,9 +15,8 @@ import numpy as np
 from xlmodels.arrays import Floats, require, require_finite
 from xlmodels.errors import InputError
 from xlmodels.model.fitted import Fitted
+from xlmodels.model.levels import checked_level
 from xlmodels.model.link import Link
-
-DEFAULT_LEVEL = 0.95
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -115,12 +114,6 @@ class Normal(_Band):
 
 
 Band = Conformal | Normal
-
-
-def checked_level(level: float) -> float:
-    if not isinstance(level, float) or not 0 < level < 1:
-        raise InputError(f"The level must be between 0 and 1, such as 0.95, not {level!r}.")
-    return level
 
 
 def _one_sided(level: float) -> float:

@@ -18,7 +18,8 @@ from xlmodels.model.file.container import pack, unpack
 from xlmodels.model.fitted import Fitted
 from xlmodels.model.forms.form import Equations, PrintedRule
 from xlmodels.model.inputs import Input
-from xlmodels.model.intervals import DEFAULT_LEVEL, Band
+from xlmodels.model.intervals import Band
+from xlmodels.model.levels import DEFAULT_LEVEL
 from xlmodels.model.printing import Printer
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,17 @@ _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _LIKE_ARITHMETIC = re.compile(r"[-+*/^·×−]|^\d")
 _LATEX_SPECIAL = re.compile(r"[\\^~{}$&#%_]")
 _LATEX_WORDS = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+
+
+class Condition(NamedTuple):
+    """One that `needs_brackets` has parts of its own, and must not run into another condition."""
+
+    text: str
+    needs_brackets: bool = False
+
+
+def _any_of(subject: str, alternatives: list[str]) -> Condition:
+    return Condition(subject + " or ".join(alternatives), needs_brackets=len(alternatives) > 1)
 
 
 class Printer:
@@ -82,7 +94,7 @@ class Printer:
                 text = self.power(self.call("max", text, "0"), self.number(1 / link.power))
         return f"{self.words(target)} = {self._held(text, link.low, link.high)}{self._fills(line)}"
 
-    def condition(self, feature: Feature, threshold: float, above: bool) -> str:
+    def condition(self, feature: Feature, threshold: float, above: bool) -> Condition:
         """One side of a split. A threshold keeps every digit that it needs."""
         if isinstance(feature, Combination):
             return self._combination_condition(feature, threshold, above)
@@ -97,23 +109,28 @@ class Printer:
         or_blank = ["blank"] if column.blank and holds_at(math.nan) else []
         if column.levels:
             levels = [level for code, level in enumerate(column.levels) if holds_at(code)]
-            return f"{column.name} is {' or '.join(levels + or_blank) or 'none of its levels'}"
+            return _any_of(f"{column.name} is ", [*levels, *or_blank] or ["none of its levels"])
         if not isinstance(feature, Number):
-            return f"{column.name} is {'blank' if holds_at(math.nan) else 'not blank'}"
+            return Condition(f"{column.name} is {'blank' if holds_at(math.nan) else 'not blank'}")
 
         cut = float(feature.cuts(np.array([threshold]))[0])
         short = float(f"{cut:.{CUT_DIGITS}g}")
         if math.isfinite(cut) and value_at(short) == value_at(cut):
             cut = short
-        return " or ".join([f"{column.name} {'>' if above else '≤'} {_exact(cut)}", *or_blank])
+        relation = ">" if above else "≤"
+        return _any_of(f"{column.name} ", [f"{relation} {_exact(cut)}", *or_blank])
 
-    def _combination_condition(self, feature: Combination, threshold: float, above: bool) -> str:
+    def _combination_condition(
+        self, feature: Combination, threshold: float, above: bool
+    ) -> Condition:
         relation = ">" if above else "≤"
         if tuple(feature.weights) == (-1,):  # a typed-in x < 400 is stored as -x > -400
             feature = replace(feature, weights=(1.0,))
             threshold = 0 - threshold  # which, unlike -threshold, is never -0.0
             relation = "<" if above else "≥"
-        return f"{self.feature(feature)} {relation} {_exact(threshold)}{self._fills(feature.parts)}"
+        fills = self._fills(feature.parts)
+        text = f"{self.feature(feature)} {relation} {_exact(threshold)}{fills}"
+        return Condition(text, needs_brackets=bool(fills))
 
     def _power_law(self, intercept: float, line: Line) -> str:
         """exp(a + b ln x + c z), written as exp(a) · x^b · exp(c z)."""

@@ -1,6 +1,10 @@
-"""The sheets that a study may have."""
+"""What a study's sheets and its equation are called."""
 
 from enum import StrEnum
+
+# Follows a study's name, for the equation that is kept beside its model: in cells and in LAMBDAs.
+EQUATION = "equation"
+EQUATION_SUFFIX = f"_{EQUATION}"
 
 
 class StudySheet(StrEnum):

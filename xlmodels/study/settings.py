@@ -13,12 +13,13 @@ from typing import Any
 
 from xlmodels.errors import InputError
 from xlmodels.learn.catalogue import CATALOGUE
+from xlmodels.model.levels import DEFAULT_LEVEL
 from xlmodels.names import match
 from xlmodels.study.analysis_catalogue import ANALYSES
 from xlmodels.study.recipes import DEFAULT_RECIPE, RECIPES
 
 
-class Kind(Enum):
+class SettingKind(Enum):
     """What a setting's value is."""
 
     TEXT = auto()
@@ -58,7 +59,7 @@ class Setting:
 
     header: str
     word: str
-    kind: Kind
+    kind: SettingKind
     help: str
     unset: str = ""
     default: Any = None
@@ -90,21 +91,21 @@ class Setting:
         return int(value) if self.limits.whole else float(value)  # a sheet gives 100 as 100.0
 
 
-def _setting(header: str, word: str, kind: Kind, help: str, **more: Any) -> Any:
+def _setting(header: str, word: str, kind: SettingKind, help: str, **more: Any) -> Any:
     setting = Setting(header, word, kind, help, **more)
     return field(default=setting.default, metadata={"setting": setting})
 
 
 def _columns(header: str, word: str, help: str, **more: Any) -> Any:
-    return _setting(header, word, Kind.COLUMN, help, default=(), **more)
+    return _setting(header, word, SettingKind.COLUMN, help, default=(), **more)
 
 
 def _choices(header: str, word: str, help: str, choices: Iterable[str], **more: Any) -> Any:
-    return _setting(header, word, Kind.CHOICE, help, choices=tuple(choices), **more)
+    return _setting(header, word, SettingKind.CHOICE, help, choices=tuple(choices), **more)
 
 
 def _number(header: str, word: str, help: str, limits: Limits, **more: Any) -> Any:
-    return _setting(header, word, Kind.NUMBER, help, limits=limits, width=13, **more)
+    return _setting(header, word, SettingKind.NUMBER, help, limits=limits, width=13, **more)
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class Settings:
     name: str = _setting(
         "Name",
         "name",
-        Kind.TEXT,
+        SettingKind.TEXT,
         "The study's name, of up to 18 characters. It starts the names of its sheets.",
         unset="after the target",
         default="",
@@ -126,7 +127,7 @@ class Settings:
     sheet: str | None = _setting(
         "Data sheet",
         "sheet",
-        Kind.SHEET,
+        SettingKind.SHEET,
         "A sheet, an Excel table, a defined name or a range. Or a sheet with a typed-in model.",
         unset="the likeliest sheet",
         width=20,
@@ -134,7 +135,7 @@ class Settings:
     target: str = _setting(
         "Target",
         "target",
-        Kind.COLUMN,
+        SettingKind.COLUMN,
         "The column of measured results to predict.",
         default="",
         width=26,
@@ -155,7 +156,7 @@ class Settings:
     group: str | None = _setting(
         "Group",
         "group",
-        Kind.COLUMN,
+        SettingKind.COLUMN,
         "The column that names each row's source study, or: none.",
         unset="look for one",
         width=17,
@@ -175,7 +176,7 @@ class Settings:
         "Analyses", "analysis", "Analyses to add to the recipe's own.", ANALYSES, default=()
     )
     skip: str | None = _setting(
-        "Leave out", "skip", Kind.COLUMN, "A column in which you mark the rows to leave out."
+        "Leave out", "skip", SettingKind.COLUMN, "A column in which you mark the rows to leave out."
     )
     categories: tuple[str, ...] = _columns(
         "Categories", "category", "Columns whose numbers are codes, not amounts."
@@ -183,7 +184,7 @@ class Settings:
     baseline: str | None = _setting(
         "Baseline",
         "baseline",
-        Kind.COLUMN,
+        SettingKind.COLUMN,
         "A column with a design code's prediction, to score and improve on.",
     )
     increasing: tuple[str, ...] = _columns(
@@ -202,7 +203,7 @@ class Settings:
     smoter: bool | None = _setting(
         "SMOTER",
         "smoter",
-        Kind.FLAG,
+        SettingKind.FLAG,
         "Add synthetic rows of rare results.",
         unset="as the recipe says",
     )
@@ -218,7 +219,7 @@ class Settings:
         "level",
         "The share of results that intervals should hold.",
         Limits(0.5, 0.99999),  # a higher level would need more rows than are calibrated on
-        default=0.95,
+        default=DEFAULT_LEVEL,
     )
     seed: int = _number(
         "Seed",
@@ -239,4 +240,4 @@ class Settings:
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}
-COLUMN_SETTINGS = [name for name, setting in SETTINGS.items() if setting.kind is Kind.COLUMN]
+COLUMN_SETTINGS = [name for name, setting in SETTINGS.items() if setting.kind is SettingKind.COLUMN]

@@ -48,7 +48,7 @@ class Study:
         """The dataset as the learners take it."""
         data = self.dataset
         columns = tuple(self._input(name) for name in data.x.columns)
-        raw = np.array([column.read_column(data.x[column.name]) for column in columns]).T
+        raw = np.array([column.read_series(data.x[column.name]) for column in columns]).T
         baseline = None if data.baseline is None else data.x.columns.get_loc(data.baseline)
         return Sample(
             columns,

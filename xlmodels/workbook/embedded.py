@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from xlmodels.errors import InputError
 from xlmodels.names import label
+from xlmodels.sheets.titles import EQUATION_SUFFIX
 
 SHEET = "xlmodels models"
-EQUATION_SUFFIX = "_equation"  # added to a study's name, for the equation kept beside its model
 _NOTICE = "xlmodels keeps this workbook's models here. Do not edit this sheet."
 _PIECE_BYTES = 6000  # 8,000 characters, which every route in and out of a cell carries
 _MARK = "m"  # starts every text, so that none can be taken for a number or a formula

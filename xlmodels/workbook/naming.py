@@ -7,7 +7,7 @@ from itertools import count
 from xlmodels.cells.units import split_unit
 from xlmodels.errors import InputError
 from xlmodels.names import label
-from xlmodels.workbook.embedded import EQUATION_SUFFIX
+from xlmodels.sheets.titles import EQUATION_SUFFIX
 from xlmodels.xlsx.naming import NOT_IN_SHEET_NAME
 
 LONGEST = 18  # leaves room for a space and a suffix in a sheet's 31 characters

@@ -8,7 +8,7 @@ from xlmodels.model.model import Model
 from xlmodels.sheets.calculator.calculator import CALCULATOR_NAMES
 from xlmodels.sheets.report.report import REPORT_NAMES
 from xlmodels.sheets.style import put
-from xlmodels.sheets.titles import StudySheet
+from xlmodels.sheets.titles import EQUATION_SUFFIX, StudySheet
 from xlmodels.study.settings import Settings
 from xlmodels.workbook import embedded
 from xlmodels.workbook.host import Change, Host
@@ -48,9 +48,7 @@ def study_change(
     owner = Owner.study(study)
     sheets = draft.book.sheetnames
     files = {name: model.to_bytes() for name, model in models.items()}
-    add_models(
-        draft, embedded.encode(files, snapshot.model_cells, drop=[study + embedded.EQUATION_SUFFIX])
-    )
+    add_models(draft, embedded.encode(files, snapshot.model_cells, drop=[study + EQUATION_SUFFIX]))
     package = draft.to_book(owner, sheets)
 
     with blaming(snapshot.workbook.path):

@@ -22,7 +22,7 @@ from xlmodels.expression.worksheet import printable
 from xlmodels.names import label
 from xlmodels.xlsx.book import Book
 from xlmodels.xlsx.cells import cell_xml, number_xml, text_xml
-from xlmodels.xlsx.record import Owner, Place, Record
+from xlmodels.xlsx.record import Owner, Place, Record, SheetText
 
 TALLEST_ROW = 409  # points; Excel's limit
 _CHART_REFERENCE = re.compile("<(?P<kind>num|str)Ref><f>(?P<address>[^<]*)</f>")
@@ -110,7 +110,7 @@ class SheetWriter:
         self.sheet = sheet
         self.heights: dict[int, float] = {}
         self.values: dict[Place, Any] = {}
-        self.claimed: dict[Place, Any] | None = None
+        self.claimed: dict[Place, SheetText] | None = None
         self._rows: dict[int, dict[int, str]] = defaultdict(dict)
 
     def look(self, style: dict[str, Any], number_format: str = "General", **alignment: Any) -> int:

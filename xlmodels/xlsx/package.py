@@ -22,7 +22,7 @@ COMPRESSION_LEVEL = 3  # the default, 6, takes far longer for a slightly smaller
 Checksums = dict[str, int]  # the CRC of each part
 
 
-class Link(NamedTuple):
+class Relationship(NamedTuple):
     """A relationship: its element, and the part that it leads to."""
 
     element: Element
@@ -98,7 +98,7 @@ class Package:
 
     # Relationships
 
-    def links(self, part: str, kind: str = "") -> list[Link]:
+    def links(self, part: str, kind: str = "") -> list[Relationship]:
         """The relationships from `part` to other parts. `kind` is the end of their type."""
         if links_part(part) not in self:
             return []
@@ -108,7 +108,7 @@ class Package:
             target = self._spellings.get(_key(posixpath.normpath(path).lstrip("/")), "")
             is_inside = target in self._parts and element.get("TargetMode") != "External"
             if is_inside and element.get("Type", "").endswith(kind):
-                found.append(Link(element, target))
+                found.append(Relationship(element, target))
         return found
 
     def linked(self, part: str, kind: str) -> list[str]:

@@ -20,6 +20,7 @@ from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import count, takewhile
 from numbers import Real
+from typing import NamedTuple
 
 from xlmodels.expression.worksheet import quoted
 from xlmodels.names import label
@@ -40,7 +41,9 @@ _CALCULATED = f"{PREFIX}_calculated"
 _TEXTS = f"{PREFIX}_texts.part_"
 _SEAL = f"{PREFIX}_seal"
 
-_CELL_DIGEST_LENGTH = 8  # characters of Base64
+# A text's digest, in characters of Base64: one part for its value, and one for its header.
+_VALUE_LENGTH = 6
+_CELL_DIGEST_LENGTH = _VALUE_LENGTH + 2
 _DIGESTS_PER_NAME = 900  # so that the name's formula stays within Excel's limit
 _KEPT_DIGITS = 6  # of a number; another program may round its last ones when it saves
 
@@ -51,6 +54,13 @@ class Output(StrEnum):
     TRAINED_COPY = "trained"
     SCORED_COPY = "scored"
     NEW_WORKBOOK = "new"
+
+
+class SheetText(NamedTuple):
+    """A cell's value, and the header of the table's column that it stands above or below."""
+
+    value: object
+    header: object
 
 
 @dataclass(frozen=True)
@@ -126,7 +136,7 @@ class Record:
 
     # Texts on a sheet that we share with the user
 
-    def claim_texts(self, sheet: str, cells: Mapping[Place, object]) -> None:
+    def claim_texts(self, sheet: str, cells: Mapping[Place, SheetText]) -> None:
         digests = "".join(_cell_digest(cells[place]) for place in sorted(cells))
         size = _DIGESTS_PER_NAME * _CELL_DIGEST_LENGTH
         # The last part is short, even if it must be empty, so that no older part is read after it.
@@ -135,19 +145,24 @@ class Record:
                 f"{_TEXTS}{number}", quoted(digests[start : start + size]), sheet
             )
 
-    def our_texts(self, sheet: str, cells: Mapping[Place, object]) -> set[Place] | None:
+    def our_texts(self, sheet: str, cells: Mapping[Place, SheetText]) -> set[Place] | None:
         """Which of a sheet's `cells` we wrote, or None if it has no record of that.
 
-        They are known by their content and their order, so rows and columns may have been
-        inserted. Whatever was typed between them or over them is left out.
+        They are known by their content, their header and their order, so rows and columns may
+        have been inserted. Whatever was typed between them or over them is left out, and so is a
+        copy of one.
         """
         recorded = self._text_digests(sheet)
         if recorded is None:
             return None
-        places = sorted(cells)
-        found = [_cell_digest(cells[place]) for place in places]
-        runs = SequenceMatcher(None, found, recorded, autojunk=False).get_matching_blocks()
-        return {place for start, _, length in runs for place in places[start : start + length]}
+        found = {place: _cell_digest(cells[place]) for place in sorted(cells)}
+        in_place = _matches(found, dict(enumerate(recorded)), length=_CELL_DIGEST_LENGTH)
+
+        # The user may have reworded a header, so what is still missing is known by value alone.
+        matched = set(in_place.values())
+        missing = {entry: each for entry, each in enumerate(recorded) if entry not in matched}
+        others = {place: each for place, each in found.items() if place not in in_place}
+        return {*in_place, *_matches(others, missing, length=_VALUE_LENGTH)}
 
     def _text_digests(self, sheet: str) -> list[str] | None:
         names = self.book.names(sheet)
@@ -220,13 +235,32 @@ def _digest(text: str) -> str:
     return "h" + hashlib.sha256(text.lower().encode()).hexdigest()[:10]
 
 
-def _cell_digest(value: object) -> str:
+def _matches(found: dict[Place, str], recorded: dict[int, str], length: int) -> dict[Place, int]:
+    """Pairs of a cell and an entry of the record, in order, whose digests agree in `length`."""
+    places = list(found)
+    entries = list(recorded)
+    found_starts = [digest[:length] for digest in found.values()]
+    recorded_starts = [digest[:length] for digest in recorded.values()]
+    matcher = SequenceMatcher(None, found_starts, recorded_starts, autojunk=False)
+    return {
+        places[place + step]: entries[entry + step]
+        for place, entry, run in matcher.get_matching_blocks()
+        for step in range(run)
+    }
+
+
+def _cell_digest(text: SheetText) -> str:
+    both = _value_digest(text.value)[:_VALUE_LENGTH] + _value_digest(text.header)
+    return both[:_CELL_DIGEST_LENGTH]
+
+
+def _value_digest(value: object) -> str:
     if isinstance(value, Real):
         text = f"{float(value) + 0.0:.{_KEPT_DIGITS}g}"
     else:
         text = label(value).replace("_x005F", "")  # an escape that openpyxl does not always undo
     digest = hashlib.sha256(text.encode()).digest()
-    return base64.b64encode(digest).decode()[:_CELL_DIGEST_LENGTH]
+    return base64.b64encode(digest).decode()
 
 
 def _unquoted(formula: str | None) -> str:

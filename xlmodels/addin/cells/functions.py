@@ -11,7 +11,7 @@ from xlmodels.design.solve import smallest
 from xlmodels.errors import InputError
 from xlmodels.examples.published import shipped
 from xlmodels.model.inputs import match_input
-from xlmodels.model.intervals import DEFAULT_LEVEL
+from xlmodels.model.levels import DEFAULT_LEVEL
 from xlmodels.model.model import Model
 from xlmodels.names import label
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
-from typing import Any
 
 from xlmodels.addin.buttons import Button
 from xlmodels.addin.install import doctor
@@ -13,20 +11,12 @@ from xlmodels.addin.ribbon.selection import Selection
 from xlmodels.data.readers.workbooks import SETUP_SHEET
 from xlmodels.errors import InputError
 from xlmodels.examples.published import shipped
-from xlmodels.jobs import demo, exporting, predicting, starting, training
+from xlmodels.jobs import demo, exporting, selected_rows, starting, training
 from xlmodels.model.model import Model
 from xlmodels.names import match
 from xlmodels.progress import Progress
-from xlmodels.sheets.style import put
 from xlmodels.sheets.titles import StudySheet
 from xlmodels.workbook import embedded
-from xlmodels.workbook.host import Change
-from xlmodels.xlsx.book import Book
-from xlmodels.xlsx.draft import Draft
-
-PREDICTIONS = "Predictions"
-PREDICTIONS_HEADER_ROW = 4
-PREDICTIONS_WIDTH = 13  # characters
 
 
 def press(control: str, host: LiveHost, progress: Progress) -> str:
@@ -73,14 +63,8 @@ class Press:
     def predict(self) -> str:
         selection = Selection.of(self.host)
         name, model = self._chosen_model()
-        snapshot = self.host.snapshot()
-        _, table = selection.table(snapshot, model.inputs)
-        columns = predicting.score_rows(model, table, selection.rows)
-
-        title = _unused_title(PREDICTIONS, snapshot.book)
-        heading = f"{model.target} from the model '{name}'"
-        note = f"For {table.source}, with 95% intervals. These values do not follow later changes."
-        self.host.put(Change(_sheet_of_values(title, heading, note, columns)))
+        _, table = selection.table(self.host.snapshot(), model.inputs)
+        title = selected_rows.predict(self.host, name, model, table, selection.rows)
         self.host.ask("show", title)
         return ""
 
@@ -136,21 +120,3 @@ ACTIONS: dict[Button, Callable[[Press], str]] = {
     Button.DEMO: Press.demo,
     Button.CHECK: Press.check,
 }
-
-
-def _sheet_of_values(title: str, heading: str, note: str, columns: list[tuple[str, Any]]) -> Book:
-    draft = Draft()
-    sheet = draft.book.create_sheet(title)
-    put(sheet, 1, 1, heading, "heading")
-    put(sheet, 2, 1, note, "note")
-    for column, (header, values) in enumerate(columns, 1):
-        cell = put(sheet, PREDICTIONS_HEADER_ROW, column, header, "header")
-        sheet.column_dimensions[cell.column_letter].width = PREDICTIONS_WIDTH
-        for row, value in enumerate(values, PREDICTIONS_HEADER_ROW + 1):
-            put(sheet, row, column, value, "body")
-    return Book(draft.to_bytes())
-
-
-def _unused_title(title: str, book: Book) -> str:
-    numbered = (title if number == 1 else f"{title} {number}" for number in count(1))
-    return next(each for each in numbered if each.lower() not in book.sheets)

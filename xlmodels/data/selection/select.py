@@ -23,7 +23,7 @@ NO_GROUP = "none"
 MOST_REASONS = 10  # in one message
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     """What a column is for, if it is no input, in the words of the audit."""
 
     TARGET = "target"
@@ -53,7 +53,7 @@ def select(
     selection.leave_out_marked(skip)
     selection.require_target()
     if baseline:
-        selection.baseline = selection.assign(baseline, Role.BASELINE)
+        selection.baseline = selection.assign(baseline, ColumnRole.BASELINE)
     if group and level_key(group) != NO_GROUP:
         selection.group_by(group)
     selection.name_inputs(inputs)
@@ -74,16 +74,16 @@ class _Selection:
     def __init__(self, table: Table, target: str) -> None:
         self.table = table
         self.rows = Rows(table)
-        self.roles: dict[str, Role] = {}
+        self.roles: dict[str, ColumnRole] = {}
         self.warnings = list(table.cautions)
         self.named: list[Column] = []  # the inputs, if the user named them
         self.groups: pd.Series | None = None
         self.baseline: Column | None = None
-        self.target = self.assign(target, Role.TARGET)
+        self.target = self.assign(target, ColumnRole.TARGET)
 
     # Columns
 
-    def assign(self, name: str, role: Role) -> Column:
+    def assign(self, name: str, role: ColumnRole) -> Column:
         column = self._column(name)
         if column.name in self.roles:
             raise InputError(
@@ -97,12 +97,12 @@ class _Selection:
 
     def exclude(self, names: Sequence[str]) -> None:
         for name in names:
-            self.roles.setdefault(self._column(name).name, Role.EXCLUDED)
+            self.roles.setdefault(self._column(name).name, ColumnRole.EXCLUDED)
 
     def choose_inputs(self) -> Choice:
         for column in self.named:
             role = self.roles.get(column.name)
-            if role in (Role.TARGET, Role.GROUP):
+            if role in (ColumnRole.TARGET, ColumnRole.GROUP):
                 raise InputError(f"'{column.name}' cannot be both the {role} and an input.")
         kept = self.rows.kept
         target = self.target.take(kept)
@@ -146,7 +146,7 @@ class _Selection:
     # Groups
 
     def group_by(self, name: str) -> None:
-        source = self.assign(name, Role.GROUP)
+        source = self.assign(name, ColumnRole.GROUP)
         self.groups = groups_in(source) if source.filled.any() else None
         self.warnings += self.rows.leave_out_unreadable([source.as_labels()])
 
@@ -175,7 +175,7 @@ class _Selection:
     def leave_out_marked(self, name: str | None) -> None:
         names = [name] if name else find(MARKS_HEADER, self.table.columns)
         if names:
-            self.rows.leave_out_marked(self.assign(names[0], Role.MARKS))
+            self.rows.leave_out_marked(self.assign(names[0], ColumnRole.MARKS))
 
     def require_target(self) -> None:
         target = self.target

@@ -20,7 +20,7 @@ LEAST_POWER = 1e-3  # as good as the logarithm, and it can be divided by
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class BatchScore:
     """What a batch of rows says about a process."""
 
     gradient: Hyperparameters
@@ -36,7 +36,7 @@ class _Target:
     jacobian_slope: float  # that of the transform's negative log Jacobian, a part of the loss
 
 
-def assess(process: Process, rows: Ints, precision: Precision = np.float32) -> Assessment:
+def assess(process: Process, rows: Ints, precision: Precision = np.float32) -> BatchScore:
     """The gradient of the loss on `rows`, and how much noise each of them seems to hold."""
     covariance = process.covariance(rows, rows, precision)
     noise = process.noise(rows)
@@ -50,7 +50,7 @@ def assess(process: Process, rows: Ints, precision: Precision = np.float32) -> A
 
     noise_means = weights * noise
     noise_variances = np.maximum(noise - noise**2 * inverse.diagonal(), 0)
-    return Assessment(gradient, squared_noise=noise_means**2 + noise_variances)
+    return BatchScore(gradient, squared_noise=noise_means**2 + noise_variances)
 
 
 def _gradient(

@@ -11,7 +11,7 @@ NO_CHILD = -1  # the libraries mark a leaf in the same way
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes:
+class Leaves:
     """The leaves of some trees, tree by tree. A row is in a box when `lower < x <= upper`."""
 
     lower: Floats  # (boxes, features)
@@ -34,7 +34,7 @@ class Nodes:
     left: Ints
     right: Ints
 
-    def boxes(self, width: int) -> Boxes:
+    def boxes(self, width: int) -> Leaves:
         """The box of every leaf that a row of `width` features can reach."""
         roots = np.cumsum(self.tree_sizes) - self.tree_sizes
         tree_of_node = np.repeat(np.arange(len(roots)), self.tree_sizes)
@@ -47,7 +47,7 @@ class Nodes:
         while len(nodes):
             is_leaf = self.left[nodes] == NO_CHILD
             leaves = nodes[is_leaf]
-            found.append(Boxes(lower[is_leaf], upper[is_leaf], leaves, tree_of_node[leaves]))
+            found.append(Leaves(lower[is_leaf], upper[is_leaf], leaves, tree_of_node[leaves]))
 
             parents = nodes[~is_leaf]
             once_per_child = np.tile(np.flatnonzero(~is_leaf), 2)
@@ -68,7 +68,7 @@ class Nodes:
         lower[rights, feature] = np.maximum(lower[rights, feature], threshold)
 
 
-def _reachable_in_order(parts: list[Boxes]) -> Boxes:
+def _reachable_in_order(parts: list[Leaves]) -> Leaves:
     """All the boxes that are not empty, in the order of their nodes."""
     lower = np.concatenate([part.lower for part in parts])
     upper = np.concatenate([part.upper for part in parts])
@@ -76,7 +76,7 @@ def _reachable_in_order(parts: list[Boxes]) -> Boxes:
     trees = np.concatenate([part.trees for part in parts])
     reachable = np.flatnonzero((lower < upper).all(axis=1))
     order = reachable[nodes[reachable].argsort()]
-    return Boxes(lower[order], upper[order], nodes[order], trees[order])
+    return Leaves(lower[order], upper[order], nodes[order], trees[order])
 
 
 def summed_rules(nodes: Nodes, node_values: Floats, width: int, start: float = 0.0) -> Rules:
@@ -101,7 +101,7 @@ def summed_rules(nodes: Nodes, node_values: Floats, width: int, start: float = 0
     return Rules(boxes.lower[kept], boxes.upper[kept], values[kept], renumbered_trees)
 
 
-def _tree_slices(boxes: Boxes) -> list[slice]:
+def _tree_slices(boxes: Leaves) -> list[slice]:
     ends = np.bincount(boxes.trees).cumsum().tolist()
     starts = [0, *ends[:-1]]
     return [slice(start, end) for start, end in zip(starts, ends, strict=True)]

@@ -11,9 +11,9 @@ Document = dict[str, Any]
 
 
 def _add_fractions(model: Document) -> None:
-    """Version 1 did not record how percentages were read, so the tested range must tell."""
+    """Version 1 did not record how percentages were read."""
     for column in _objects(model, "Input"):
-        column["fractions"] = False
+        column["fractions"] = None
 
 
 # The first step turns version 1 into version 2, and so on.

@@ -5,7 +5,7 @@ from typing import Any
 
 from openpyxl.workbook.defined_name import DefinedName
 
-from xlmodels.model.intervals import DEFAULT_LEVEL, checked_level
+from xlmodels.model.levels import DEFAULT_LEVEL, checked_level
 from xlmodels.model.model import Model
 from xlmodels.native.lambdas import function_suffix, lambdas
 from xlmodels.native.program import Program, Result
@@ -15,12 +15,11 @@ from xlmodels.sheets.calculator import notes, rules, whatif
 from xlmodels.sheets.calculator.layout import NOTE_ROWS, CalculatorLayout, Entry
 from xlmodels.sheets.calculator.page import CalculatorPage
 from xlmodels.sheets.calculator.table import CalculatorTable, write_entries, write_without_model
-from xlmodels.sheets.titles import StudySheet
+from xlmodels.sheets.titles import EQUATION, StudySheet
 from xlmodels.xlsx.draft import Draft
 from xlmodels.xlsx.naming import defined_name
 from xlmodels.xlsx.record import Owner
 
-EQUATION = "equation"  # follows the study's name in the LAMBDAs of an equation kept beside it
 # What follows a study's name in the defined names that are added here.
 CALCULATOR_NAMES = (*map(function_suffix, Result), EQUATION)
 

@@ -16,6 +16,7 @@ from xlmodels.sheets import text
 from xlmodels.sheets.calculator.layout import CalculatorLayout
 from xlmodels.sheets.style import GREY, NAVY, ORANGE, PALE, STYLES, fit_to_page
 from xlmodels.xlsx.draft import Draft
+from xlmodels.xlsx.record import SheetText
 
 COLUMN_WIDTH = 13  # characters
 PIXELS_PER_CHARACTER = 7
@@ -85,11 +86,12 @@ class CalculatorPage:
     def claim_texts(self, layout: CalculatorLayout) -> None:
         """Record what we wrote around the table, so that retraining can tell it from the user's."""
         table_rows = {layout.header_row, *layout.live}
+        values = self.writer.values
         self.writer.claimed = {
-            place: value
-            for place, value in self.writer.values.items()
-            if place[0] not in table_rows
-            and place not in layout.entries
+            (row, column): SheetText(value, values.get((layout.header_row, column)) or "")
+            for (row, column), value in values.items()
+            if row not in table_rows
+            and (row, column) not in layout.entries
             and value not in (None, "")
         }
 

@@ -23,7 +23,7 @@ from xlmodels.sheets.calculator.table import RESULT_FORMULA, STEP_FORMULA, STEP_
 from xlmodels.sheets.calculator.unrecorded import texts_of_first_release
 from xlmodels.sheets.titles import StudySheet
 from xlmodels.xlsx.book import Book
-from xlmodels.xlsx.record import Place, Record
+from xlmodels.xlsx.record import Place, Record, SheetText
 
 _FOR_TYPING = (StudySheet.CALCULATOR, StudySheet.WHAT_IF, StudySheet.EQUATION)
 _ALWAYS_THERE = (Result.PREDICTION, Result.LOWER, Result.UPPER, Result.CHECK)
@@ -94,7 +94,11 @@ def _layout(sheet: Any, record: Record) -> CalculatorLayout:
         for place, cell in cells.items()
         if place[0] != header_row and place[0] not in live and place not in formulas
     }
-    texts = record.our_texts(sheet.title, {at: cell.value for at, cell in around_table.items()})
+    with_headers = {
+        (row, column): SheetText(cell.value, headers.get(column, ""))
+        for (row, column), cell in around_table.items()
+    }
+    texts = record.our_texts(sheet.title, with_headers)
     if texts is None:
         texts = texts_of_first_release(around_table, header_row)
 

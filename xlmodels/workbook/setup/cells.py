@@ -8,7 +8,7 @@ from xlmodels.cells.headings import Heading, find_headings
 from xlmodels.cells.text import is_error
 from xlmodels.errors import InputError
 from xlmodels.names import label
-from xlmodels.study.settings import Kind, Setting
+from xlmodels.study.settings import Setting, SettingKind
 
 YES, NO = "yes", "no"
 _FLAGS = {YES: True, "true": True, "1": True, NO: False, "false": False, "0": False}
@@ -28,13 +28,13 @@ def read_cell(setting: Setting, cell: Any, headings: Headings) -> Any:
         raise InputError(f"It holds {cell}. Type the setting in its place.")
     if setting.is_list:
         with_line_breaks = cell if isinstance(cell, str) else text
-        names = _split(with_line_breaks, headings if setting.kind is Kind.COLUMN else list)
+        names = _split(with_line_breaks, headings if setting.kind is SettingKind.COLUMN else list)
         return setting.checked(names)
-    if setting.kind is Kind.FLAG:
+    if setting.kind is SettingKind.FLAG:
         if text.lower() not in _FLAGS:
             raise InputError(f"Choose {YES} or {NO}, or leave it blank; not '{text}'.")
         return _FLAGS[text.lower()]
-    if setting.kind is Kind.NUMBER:
+    if setting.kind is SettingKind.NUMBER:
         if isinstance(cell, bool) or not isinstance(cell, int | float):
             raise InputError(f"This must be a number, not the text '{text}'.")
         return setting.checked(cell)

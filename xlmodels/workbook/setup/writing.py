@@ -9,7 +9,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from xlmodels.data.readers.workbooks import SETUP_SHEET, Workbook
 from xlmodels.sheets.style import LIGHT, fit_to_page, put
-from xlmodels.study.settings import SETTINGS, Kind, Setting, Settings
+from xlmodels.study.settings import SETTINGS, Setting, SettingKind, Settings
 from xlmodels.workbook.setup.cells import NO, YES, as_cell
 from xlmodels.workbook.setup.reading import SetupSheet
 from xlmodels.xlsx.book import Book
@@ -24,7 +24,7 @@ LAST_VALIDATED_ROW = 200
 LONGEST_LIST = 255  # characters; Excel's limit for a drop-down that is typed out
 
 _BOX = Border(*[Side("thin", color=LIGHT)] * 4)
-_NOTES = Setting("Notes", "", Kind.TEXT, "Yours. Training never changes them.", width=30)
+_NOTES = Setting("Notes", "", SettingKind.TEXT, "Yours. Training never changes them.", width=30)
 _INTRODUCTION = (
     "One study to a row; only the target is required. Then press Train on the ribbon, or run: "
     "xlmodels train FILE"
@@ -80,7 +80,7 @@ def _add_column(
         cell = put(sheet, row, column, value, "input")
         cell.alignment = _left("center")
         cell.border = _BOX
-        if setting.kind is not Kind.NUMBER:
+        if setting.kind is not SettingKind.NUMBER:
             cell.number_format = "@"  # or Excel takes a header such as 1-2 for a date
 
     validation = _validation(setting, sheets)
@@ -117,11 +117,11 @@ def _validation(setting: Setting, sheets: Sequence[str]) -> DataValidation:
             showErrorMessage=True,
         )
     match setting.kind:
-        case Kind.COLUMN:
+        case SettingKind.COLUMN:
             return DataValidation("list", _headers_of_data_sheet())
-        case Kind.SHEET:
+        case SettingKind.SHEET:
             return _drop_down([name for name in sheets if not {",", '"'} & set(name)], closed=False)
-        case Kind.FLAG:
+        case SettingKind.FLAG:
             return _drop_down([YES, NO], closed=True)
         case _:
             return _drop_down(list(setting.choices), closed=not setting.is_list)

@@ -5,9 +5,9 @@ import numpy as np
 from xlmodels.cells.column import FEW_VALUES, Column
 from xlmodels.cells.units import same_unit
 from xlmodels.data.selection.leaks import naming
+from xlmodels.data.selection.leaks.excerpt import Excerpt
 from xlmodels.data.selection.leaks.leak import Leak, Sign
 from xlmodels.data.selection.leaks.relations import count_values, is_straight_line, rank_correlation
-from xlmodels.data.selection.leaks.sample import Sample
 from xlmodels.data.selection.words import words_of
 
 # Rank correlations with the target. The more a header or a unit gives away, the less it takes.
@@ -28,31 +28,31 @@ VARIED_SHARE = 0.7
 _CONDITION_UNITS = ("°C", "°F", "K", "h", "d")  # a heat or an age may well fix the result
 
 
-def leak_alone(column: Column, sample: Sample) -> Leak | None:
+def leak_alone(column: Column, excerpt: Excerpt) -> Leak | None:
     if naming.describes_failure(column):
         return Leak(Sign.FAILURE, is_certain=True)
     if column.is_number:
-        return _Comparison(column, sample).leak()
+        return _Comparison(column, excerpt).leak()
     if naming.is_named_as_result(column):
-        return Leak(Sign.NAMED_AS_RESULT, is_certain=column.name in sample.after_target)
+        return Leak(Sign.NAMED_AS_RESULT, is_certain=column.name in excerpt.after_target)
     return None
 
 
 class _Comparison:
     """A column of numbers beside the target."""
 
-    def __init__(self, column: Column, sample: Sample) -> None:
+    def __init__(self, column: Column, excerpt: Excerpt) -> None:
         self.column = column
-        self.sample = sample
-        self.target = sample.target
-        x = sample.numbers[column.name]
+        self.excerpt = excerpt
+        self.target = excerpt.target
+        x = excerpt.numbers[column.name]
         is_given = ~np.isnan(x)
         self.x = x[is_given]
-        self.y = sample.y[is_given]
+        self.y = excerpt.y[is_given]
         self.strength = rank_correlation(self.x, self.y)
         self.has_target_name = naming.is_named_after(column, self.target)
         self.has_target_unit = bool(column.unit) and same_unit(column.unit, self.target.unit)
-        self.is_placed_as_result = column.name in sample.in_place_of_results
+        self.is_placed_as_result = column.name in excerpt.in_place_of_results
 
     def leak(self) -> Leak | None:
         """The first sign that it shows."""
@@ -107,9 +107,9 @@ class _Comparison:
 
     def _is_too_good(self) -> bool:
         """Whether, among many inputs, it is as varied as the target and nearly fixes it alone."""
-        if len(self.sample.numbers) < MANY_INPUTS or self.strength <= VERY_CLOSE:
+        if len(self.excerpt.numbers) < MANY_INPUTS or self.strength <= VERY_CLOSE:
             return False
         if any(same_unit(self.column.unit, unit) for unit in _CONDITION_UNITS):
             return False
-        values = count_values(self.sample.numbers[self.column.name])
-        return values > max(MOST_DESIGNED_VALUES, VARIED_SHARE * count_values(self.sample.y))
+        values = count_values(self.excerpt.numbers[self.column.name])
+        return values > max(MOST_DESIGNED_VALUES, VARIED_SHARE * count_values(self.excerpt.y))

@@ -9,32 +9,32 @@ import numpy as np
 
 from xlmodels.arrays import Floats
 from xlmodels.cells.column import FEW_VALUES, Column
+from xlmodels.data.selection.leaks.excerpt import Excerpt
 from xlmodels.data.selection.leaks.leak import Leak, Sign
 from xlmodels.data.selection.leaks.naming import is_named_as_derived
 from xlmodels.data.selection.leaks.relations import count_values, linear_identity, rounding_step
-from xlmodels.data.selection.leaks.sample import Sample
 
 # The share of the target's variance that an identity may leave unexplained.
 EXACT = 1e-4  # closer than tests agree with any law
 ROUNDED = 2e-3  # for a ratio that was typed with few digits, if its name gives it away
 
 
-def computed_leaks(suspects: list[Column], sample: Sample) -> dict[str, Leak]:
+def computed_leaks(suspects: list[Column], excerpt: Excerpt) -> dict[str, Leak]:
     """Those among the `suspects`, which are columns of numbers, by name."""
-    search = _Search(suspects, sample)
+    search = _Search(suspects, excerpt)
     search.look_for_sums(of=np.log)  # which are products
     search.look_for_sums(of=np.positive)
     return search.leaks
 
 
 class _Search:
-    def __init__(self, suspects: list[Column], sample: Sample) -> None:
+    def __init__(self, suspects: list[Column], excerpt: Excerpt) -> None:
         self.leaks: dict[str, Leak] = {}
-        self._y = sample.y
-        self._numbers = {column.name: sample.numbers[column.name] for column in suspects}
+        self._y = excerpt.y
+        self._numbers = {column.name: excerpt.numbers[column.name] for column in suspects}
         # A design repeats its sizes, and a result does not.
         self._variety = {name: count_values(x) for name, x in self._numbers.items()}
-        self._placed_as_results = sample.in_place_of_results
+        self._placed_as_results = excerpt.in_place_of_results
         self._named_as_derived = {
             column.name
             for column in suspects

@@ -4,8 +4,8 @@ from xlmodels.cells.column import Column
 from xlmodels.data.selection.leaks import naming
 from xlmodels.data.selection.leaks.alone import leak_alone
 from xlmodels.data.selection.leaks.computed import computed_leaks
+from xlmodels.data.selection.leaks.excerpt import Excerpt
 from xlmodels.data.selection.leaks.leak import Leak, Sign
-from xlmodels.data.selection.leaks.sample import Sample
 
 LEAST_RESULTS_IN_BLOCK = 3  # fewer do not show that results are kept side by side
 MOST_BLOCK_SHARE = 0.6  # of the inputs; results that span more are strewn among true inputs
@@ -16,11 +16,11 @@ def find_leaks(target: Column, inputs: list[Column], order: list[str]) -> dict[s
 
     `order` names all of the table's columns from left to right. If empty, places do not count.
     """
-    sample = Sample.of(target, inputs, order)
+    excerpt = Excerpt.of(target, inputs, order)
     leaks: dict[str, Leak] = {}
     results = []
     for column in inputs:
-        leak = leak_alone(column, sample)
+        leak = leak_alone(column, excerpt)
         if leak:
             leaks[column.name] = leak
         if leak and leak.is_result:
@@ -28,7 +28,7 @@ def find_leaks(target: Column, inputs: list[Column], order: list[str]) -> dict[s
     leaks |= _ratios(inputs, target, results)
 
     suspects = [column for column in _not_certain(inputs, leaks) if column.is_number]
-    leaks |= computed_leaks(suspects, sample)
+    leaks |= computed_leaks(suspects, excerpt)
     for column in _not_certain(_among_results(inputs, target, results, order), leaks):
         leaks[column.name] = Leak(Sign.AMONG_RESULTS, is_certain=True)
     return {column.name: leaks[column.name] for column in inputs if column.name in leaks}

@@ -16,7 +16,7 @@ from xlmodels.model.forms.rules.boxes import Boxes
 from xlmodels.model.forms.rules.formula import rule_formula
 from xlmodels.model.inputs import Input
 from xlmodels.model.link import Link
-from xlmodels.model.printing import DIGITS, LatexPrinter, Printer
+from xlmodels.model.printing import DIGITS, Condition, LatexPrinter, Printer
 
 MOST_DIGITS = 17  # all that a double has
 
@@ -62,7 +62,7 @@ class TreeEquations:
             intercept = self.intercepts[box]
             line = {term: float(each[box]) for term, each in self.coefficients.items() if each[box]}
             rule = PrintedRule(
-                conditions=list(conditions.values()),
+                conditions=[condition.text for condition in conditions.values()],
                 condition=_all_of(tightest),
                 equation=text.equation(target, intercept, line, self.link),
                 latex=latex.equation(target, intercept, line, self.link),
@@ -71,7 +71,7 @@ class TreeEquations:
             rules.append(rule)
         return rules
 
-    def _condition(self, printer: Printer, split: Split) -> str:
+    def _condition(self, printer: Printer, split: Split) -> Condition:
         feature = self.encoding.features[split.feature]
         return printer.condition(feature, split.threshold, split.above)
 
@@ -92,12 +92,10 @@ class TreeEquations:
         return min(MOST_DIGITS, DIGITS + int(cancelled))
 
 
-def _all_of(conditions: list[str]) -> str:
+def _all_of(conditions: list[Condition]) -> str:
     if len(conditions) < 2:
-        return conditions[0] if conditions else "always"
-    return " and ".join(
-        f"({text})" if " or " in text or ", with " in text else text for text in conditions
-    )
+        return conditions[0].text if conditions else "always"
+    return " and ".join(f"({text})" if brackets else text for text, brackets in conditions)
 
 
 def _paths(tree: Boxes) -> dict[int, list[Split]]:

@@ -9,7 +9,7 @@ MOST_ROWS = 2000  # enough to see a relation in
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Excerpt:
     """The target's numbers `y`, and by name those of the inputs, in evenly spread rows."""
 
     target: Column
@@ -20,7 +20,7 @@ class Sample:
     in_place_of_results: frozenset[str]
 
     @classmethod
-    def of(cls, target: Column, inputs: list[Column], order: list[str]) -> "Sample":
+    def of(cls, target: Column, inputs: list[Column], order: list[str]) -> "Excerpt":
         rows = slice(None, None, 1 + len(target.numbers) // MOST_ROWS)
         numbers = {column.name: column.numbers[rows] for column in inputs if column.is_number}
         place = order.index(target.name) if order else 0

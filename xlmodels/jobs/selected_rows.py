@@ -1,0 +1,27 @@
+"""Scoring some rows of a workbook's table, on a new sheet of that workbook."""
+
+from collections.abc import Collection
+
+from xlmodels.data.table import Table
+from xlmodels.errors import InputError
+from xlmodels.jobs.predicting import score
+from xlmodels.model.levels import DEFAULT_LEVEL
+from xlmodels.model.model import Model
+from xlmodels.workbook.host import Host
+from xlmodels.workbook.scored.new_sheet import add_predictions
+
+
+def predict(host: Host, name: str, model: Model, table: Table, rows: Collection[int]) -> str:
+    """Score those of a table's rows whose numbers are given. Returns the new sheet's title."""
+    places = [place for place, row in enumerate(table.rows.tolist()) if row in rows]
+    if not places:
+        raise InputError(f"Select cells in the rows to predict for. The table is {table.source}.")
+    bound = model.bind(table).take(places)
+    inputs = zip(model.inputs, bound.cells, strict=True)
+    columns = [("Row", table.rows[places].tolist()), *inputs, *score(model, bound).columns.items()]
+    heading = f"{model.target} from the model '{name}'"
+    note = (
+        f"For {table.source}, with {DEFAULT_LEVEL:.0%} intervals. "
+        "These values do not follow later changes."
+    )
+    return add_predictions(host, heading, note, columns)

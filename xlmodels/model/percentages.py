@@ -1,0 +1,63 @@
+"""What a cell such as 50% means to an input: 50, or 0.5."""
+
+import numpy as np
+
+from xlmodels.arrays import Bools, Floats
+from xlmodels.cells.column import Column
+from xlmodels.cells.notation import is_among
+from xlmodels.cells.units import same_unit
+from xlmodels.model.inputs import Input
+from xlmodels.names import label
+
+LARGEST_FRACTION = 1.5  # a share that was tested beyond this was written as 50 for 50%
+# Where it is not known how training read percentages, they may have been such as 200%.
+LARGEST_UNRECORDED_FRACTION = 10
+# Nobody asks about so many times the largest tested value, so such percentages mean fractions.
+ABSURD_FACTOR = 10
+
+
+def on_scale_of(item: Input, column: Column) -> tuple[Floats, dict[int, str]]:
+    """The numbers of a column with percentages, as `item` takes them.
+
+    With them comes a text for each row that is in doubt, to show in place of its number.
+    """
+    fractions = column.numbers
+    if item.fractions:
+        return fractions, {}
+    is_amount = np.abs(fractions) > 0
+    is_percentage = is_amount & is_among(fractions, column.notation.percentages)
+    whole = np.round(fractions * 100, 12)  # or 7% would be 7.000000000000001
+    numbers = np.where(is_percentage, whole, fractions)
+
+    if _is_no_share(item):
+        return numbers, {row: f"{label(whole[row])}%" for row in _rows(is_percentage)}
+    if not _may_take_fractions(item, fractions):
+        # Beside 50%, 0.4 may or may not mean 40.
+        is_doubtful = is_amount & ~is_percentage & (np.abs(fractions) <= LARGEST_FRACTION)
+        return numbers, {row: f"{label(numbers[row])} (ambiguous)" for row in _rows(is_doubtful)}
+    if not is_percentage.any() or _are_absurd(whole[is_percentage], item):
+        return fractions, {}
+    return numbers, {row: _either(whole[row], fractions[row]) for row in _rows(is_percentage)}
+
+
+def _is_no_share(item: Input) -> bool:
+    unit = item.heading.stated_unit
+    may_be_ratio = not unit or "/" in unit  # such as mm/mm
+    return not may_be_ratio and not same_unit(unit, "%")
+
+
+def _may_take_fractions(item: Input, fractions: Floats) -> bool:
+    largest = LARGEST_UNRECORDED_FRACTION if item.fractions is None else LARGEST_FRACTION
+    return item.high <= largest and bool((fractions >= item.least).any())
+
+
+def _are_absurd(values: Floats, item: Input) -> bool:
+    return bool(np.median(np.abs(values)) > ABSURD_FACTOR * item.high)
+
+
+def _either(whole: float, fraction: float) -> str:
+    return f"{label(whole)}% (ambiguous: {label(whole)} or {label(fraction)})"
+
+
+def _rows(flags: Bools) -> list[int]:
+    return np.flatnonzero(flags).tolist()
