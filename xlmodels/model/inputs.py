@@ -93,7 +93,7 @@ class Input:
 
         Text is never taken for a number here: what 1,234 means depends on the rest of its column.
         """
-        if type(cell) is float and not self.levels and not math.isnan(cell):
+        if type(cell) is float and not self.levels and cell == cell:  # which a NaN is not
             return cell
         if is_unreadable(cell):
             return REFUSED
