@@ -247,6 +247,13 @@ def test_a_thousands_mark_is_settled_by_the_other_columns_or_else_refused(door):
     assert "b (mm) is 1000, far outside" in first("2.5 m")[1][0]
 
 
+@pytest.mark.parametrize("blank", ["n.d.", "N/D"])
+def test_a_blank_that_is_spelt_like_a_unit_is_no_row_of_units(door, blank):
+    headers = ["b", "Age", "RCA", "Grade"]
+    predictions, _ = door(headers, [200, blank, 50, "A"], [300, 7, 0, "A"], [300, 56, 0, "A"])
+    np.testing.assert_allclose(predictions, [38, 37, 86])
+
+
 def test_a_unit_in_a_row_of_its_own_counts(door):
     with pytest.raises(InputError, match="is in cm"):
         door(["b", "Age", "RCA", "Grade"], ["cm", "days", "%", None], *[[150, 28, 50, "A"]] * 3)

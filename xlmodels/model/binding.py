@@ -123,8 +123,8 @@ def _find_columns(names: tuple[str, ...], headings: tuple[Heading, ...]) -> list
 
 def _bind_numbers(item: Input, column: Column) -> tuple[Floats, Floats | Objects]:
     """One input's raw values and cells."""
-    _require_same_unit(item, column)
     column = column.as_numbers()
+    _require_same_unit(item, column)
     numbers = column.numbers
     if not column.has_text and not column.notation.percentages:
         return numbers, numbers
@@ -154,8 +154,10 @@ def _require_same_unit(item: Input, column: Column) -> None:
 
 def _unit_in_first_cell(column: Column) -> str:
     """A range or a DataFrame has one row of headers, so a row of units comes as its first row."""
-    text = unbracketed(column.texts[column.codes[0]]) if column.has_text else ""
-    return text if text and is_unit(text) else ""
+    if not column.has_text or not column.unreadable[0]:  # n.d. is a blank, not newton days
+        return ""
+    text = unbracketed(column.cell(0))
+    return text if is_unit(text) else ""
 
 
 def _bind_levels(item: Input, column: Column) -> tuple[Floats, Objects]:
