@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.utils import get_column_letter
+
+from xlmodels.xlsx.addresses import on_sheet
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class ParameterTable:
         first, last = (chosen, chosen) if isinstance(chosen, int) else (chosen[0], chosen[-1])
         bottom = self.top + len(self.columns[0]) - 1
         cells = f"${get_column_letter(first)}${self.top}:${get_column_letter(last)}${bottom}"
-        return f"{quote_sheetname(self.sheet)}!{cells}"
+        return on_sheet(self.sheet, cells)
 
 
 @dataclass

@@ -58,7 +58,7 @@ class FileHost:
         self.check()
         snapshot = self._snapshot or self.snapshot()
         with blaming(snapshot.workbook.path):
-            book = snapshot.editable()
+            book = snapshot.workbook.editable()
             forget_results(
                 book,
                 sheets=[*change.package.sheets, *change.drop_sheets],

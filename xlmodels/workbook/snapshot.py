@@ -41,16 +41,13 @@ class Snapshot:
 
     @property
     def book(self) -> Book:
-        """The package, to look at. To change it, use `editable`."""
+        """The package, to look at. To change it, use `workbook.editable`."""
         if self.workbook.book is None:
             raise InputError(
                 f"{self.workbook.path.name} is another kind of workbook under this name. "
                 "In Excel, save it as an Excel Workbook (.xlsx)."
             )
         return self.workbook.book
-
-    def editable(self) -> Book:
-        return Book(self.workbook.content)
 
     @property
     def record(self) -> Record:

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from openpyxl.utils import quote_sheetname
 from openpyxl.utils.cell import coordinate_from_string
 
 from xlmodels.addin.ribbon.host import LiveHost
 from xlmodels.data.table import Table
 from xlmodels.errors import InputError
 from xlmodels.workbook.snapshot import Snapshot
-from xlmodels.xlsx.addresses import area_of, column_of
+from xlmodels.xlsx.addresses import area_of, column_of, on_sheet
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Selection:
         """
         source = self.excel_table or self.sheet
         if not self.excel_table and self._lies_apart_from(snapshot.table(source, wanted)):
-            source = f"{quote_sheetname(self.sheet)}!{self.block}"
+            source = on_sheet(self.sheet, str(self.block))
         return source, snapshot.table(source, wanted)
 
     def _lies_apart_from(self, table: Table) -> bool:

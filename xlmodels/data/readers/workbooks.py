@@ -98,6 +98,10 @@ class Workbook:
         """The package of an .xlsx or .xlsm file, which must not be changed. Others have none."""
         return self._surveyor.book
 
+    def editable(self) -> Book:
+        """A package of its own, which may be changed."""
+        return Book(self.content)
+
     def data_sheets(self) -> list[str]:
         """The visible sheets, without the setup sheet and those that a study or an export made."""
         ours = {SETUP_SHEET}

@@ -7,7 +7,7 @@ import numpy as np
 from openpyxl.chart import Reference
 from openpyxl.chart import Series as ChartSeries
 from openpyxl.chart.shapes import GraphicalProperties
-from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.utils import get_column_letter
 
 from xlmodels.model.inputs import Input
 from xlmodels.model.model import Model
@@ -19,6 +19,7 @@ from xlmodels.sheets.calculator.table import CalculatorTable
 from xlmodels.sheets.figures.charts import chart
 from xlmodels.sheets.figures.panels import Axis, Bars, Plot, Series
 from xlmodels.sheets.style import BLUE, GREY, ORANGE, SKY
+from xlmodels.xlsx.addresses import on_sheet
 
 # Each point of a curve is a row of formulas, which the sheet recalculates on every change.
 MOST_CHARTS = 6
@@ -89,7 +90,7 @@ def curves_layout(
     row = base.live[0]
     following = []
     for column, entry in zip(base.inputs, base.input_entries(row), strict=True):
-        cell = f"{quote_sheetname(sheet)}!${get_column_letter(column)}${row}"
+        cell = on_sheet(sheet, f"${get_column_letter(column)}${row}")
         is_blank = entry.value is None and not entry.formula
         following.append(Entry("" if is_blank else entry.value, f'IF(ISBLANK({cell}),"",{cell})'))
     rows = [

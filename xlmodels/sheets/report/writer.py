@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 from openpyxl.drawing.image import Image
-from openpyxl.utils import absolute_coordinate, quote_sheetname
+from openpyxl.utils import absolute_coordinate
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.worksheet import Worksheet
@@ -30,6 +30,7 @@ from xlmodels.sheets.report.lines import (
 )
 from xlmodels.sheets.report.listing import Listing
 from xlmodels.sheets.titles import StudySheet
+from xlmodels.xlsx.addresses import on_sheet
 from xlmodels.xlsx.draft import Draft, SheetWriter
 from xlmodels.xlsx.naming import defined_name
 
@@ -122,7 +123,7 @@ class ReportWriter:
     def define_name(self, key: str | None, sheet: Worksheet, cells: CellRange) -> None:
         if key is None:
             return
-        address = f"{quote_sheetname(sheet.title)}!{absolute_coordinate(cells.coord)}"
+        address = on_sheet(sheet.title, absolute_coordinate(cells.coord))
         name = DefinedName(defined_name(self.name, key), attr_text=address)
         self._draft.book.defined_names.add(name)
 

@@ -91,7 +91,7 @@ def _spliced(workbook: Workbook, new: NewColumns) -> Book:
     """The workbook itself, with the new cells."""
     table = new.table
     sheet = str(table.sheet)
-    book = Book(workbook.content)
+    book = workbook.editable()
     part = book.part(sheet)
     rows, _ = workbook.read(sheet)
     placement = new.placement(rows, lambda earlier: not _has_formulas(book.blocks(part), earlier))

@@ -42,7 +42,7 @@ def setup_sheet_with(
     add_setup(draft, [settings], workbook.sheets)
     package = Book(draft.to_bytes())
     if changes:  # the user's own sheet takes the place of the new one
-        book = Book(workbook.content)
+        book = workbook.editable()
         part = book.part(SETUP_SHEET)
         corner = max(changes), max(max(cells) for cells in changes.values())
         book.write(part, [b"".join(splice(book.blocks(part), sorted(changes.items()), corner))])
